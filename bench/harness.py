@@ -1,0 +1,107 @@
+"""Timing, peers and the table of results.
+
+A benchmark is a function marked with `@benchmark("D1")` that yields `Row`s. It times ogive and the
+peer in the same run, on the same data, one thread each, and asserts that their answers agree.
+"""
+
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Row:
+    """`value` should be at least `floor`, or at most `ceiling`."""
+
+    work: str
+    value: float
+    detail: str
+    floor: float | None = None
+    goal: float | None = None
+    ceiling: float | None = None
+    unit: str = "x"
+
+    @property
+    def holds(self) -> bool:
+        return (self.floor or -np.inf) <= self.value <= (self.ceiling or np.inf)
+
+
+class MissingPeer(Exception):
+    """Skips the benchmark, naming the peer."""
+
+
+BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {}
+
+
+def benchmark(name: str) -> Callable[[Callable[[], Iterator[Row]]], Callable[[], Iterator[Row]]]:
+    return lambda function: BENCHMARKS.setdefault(name, function)
+
+
+def timed(call: Callable[[], Any], budget: float = 1.5) -> tuple[float, Any]:
+    """The best time of the runs that fit in about `budget` seconds, and the last result."""
+    best, deadline = np.inf, time.perf_counter() + budget
+    while True:
+        start = time.perf_counter()
+        result = call()
+        end = time.perf_counter()
+        best = min(best, end - start)
+        if end > deadline:
+            return best, result
+
+
+def duration(seconds: float) -> str:
+    for limit, unit in ((1, "s"), (1e-3, "ms")):
+        if seconds >= limit:
+            return f"{seconds / limit:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def against(
+    work: str, ours: float, peer: str, theirs: float, floor: float, goal: float | None = None
+) -> Row:
+    return Row(work, theirs / ours, f"{duration(ours)}; {peer} {duration(theirs)}", floor, goal)
+
+
+def thread_scaling(work: str, call: Callable[[int], Any]) -> Row:
+    """`call` takes a thread count."""
+    one, two = timed(lambda: call(1))[0], timed(lambda: call(2))[0]
+    return Row(f"{work}, two threads", one / two, f"{duration(two)}; one {duration(one)}", 1.7)
+
+
+def python_peer(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise MissingPeer(name) from error
+
+
+def r_peer(package: str, data: pd.DataFrame, call: str, result: str) -> tuple[float, np.ndarray]:
+    """Times the R expression `call` on the frame `data`, and returns `result`, made from `fit`."""
+    check = ["Rscript", "-e", f"library({package})"]
+    if not shutil.which("Rscript") or subprocess.run(check, capture_output=True).returncode:
+        raise MissingPeer(f"R package {package}")
+    script = f"""
+        suppressMessages(library({package})); data <- read.csv("data.csv")
+        seconds <- system.time(fit <- {call})[["elapsed"]]
+        writeLines(format(c(seconds, {result}), digits = 15), "result.txt")
+    """
+    with TemporaryDirectory() as folder:
+        data.to_csv(Path(folder, "data.csv"), index=False)
+        subprocess.run(["Rscript", "-e", script], cwd=folder, check=True, capture_output=True)
+        numbers = np.loadtxt(Path(folder, "result.txt"))
+    return numbers[0], numbers[1:]
+
+
+def with_holes(table: pd.DataFrame, share: float = 0.1, seed: int = 0) -> pd.DataFrame:
+    """A copy with cells missing at random."""
+    return table.mask(np.random.default_rng(seed).random(table.shape) < share)

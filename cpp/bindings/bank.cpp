@@ -1,0 +1,100 @@
+#include "ogive/bank.hpp"
+
+#include <pybind11/stl/filesystem.h>
+
+#include "bank/model.hpp"
+#include "convert.hpp"
+
+namespace ogive::bindings {
+namespace {
+
+using LabelPairs = std::vector<std::pair<std::string, double>>;
+
+/// The estimates, then status, n_answered and n_ignored.
+py::tuple score(const Bank& bank, const Responses& responses, const ScoreOptions& options,
+                int threads) {
+  const std::size_t count = bank.estimate_names().size();
+  py::tuple arrays(count + 3);
+  const auto allocate = [&]<class Number>(std::size_t place, Number) {
+    Array<Number> array(static_cast<py::ssize_t>(responses.persons()));
+    arrays[place] = array;
+    return array.mutable_data();
+  };
+  double* estimates[kMaxEstimates];
+  for (std::size_t k = 0; k < count; ++k) estimates[k] = allocate(k, 0.0);
+  const ScoreBuffers buffers{{estimates, count},
+                             reinterpret_cast<Status*>(allocate(count, std::uint8_t{})),
+                             allocate(count + 1, std::int32_t{}),
+                             allocate(count + 2, std::int32_t{})};
+  run(threads, [&] { bank.score(responses, options, buffers); });
+  return arrays;
+}
+
+Bank with_input_codes(const Bank& bank, std::vector<double> missing_codes,
+                      std::vector<std::string> missing_texts,
+                      const std::vector<LabelPairs>& pairs) {
+  std::vector<std::vector<Label>> labels(pairs.size());
+  for (std::size_t item = 0; item < pairs.size(); ++item) {
+    for (const auto& [text, code] : pairs[item]) labels[item].push_back({text, code});
+  }
+  return bank.with_input_codes(std::move(missing_codes), std::move(missing_texts),
+                               std::move(labels));
+}
+
+/// The labels that the caller must map: those of items whose labels are not all numbers.
+py::dict text_labels(const Bank& bank) {
+  py::dict by_item;
+  for (std::size_t item = 0; item < bank.item_names().size(); ++item) {
+    if (bank.labels(item).empty() || bank.has_numeric_labels(item)) continue;
+    py::dict codes;
+    for (const auto& [text, code] : bank.labels(item)) codes[py::str(text)] = code;
+    by_item[py::int_(item)] = codes;
+  }
+  return by_item;
+}
+
+py::dict curves(const Bank& bank, std::size_t item, const Array<double>& locations,
+                const ScoreOptions& options) {
+  ItemCurves curves = bank.curves(item, as_span(locations), options);
+  return py::dict("probabilities"_a = to_array(std::move(curves.probabilities)),
+                  "scores"_a = to_array(curves.scores),
+                  "expected_score"_a = to_array(curves.expected_score),
+                  "information"_a = to_array(curves.information));
+}
+
+}  // namespace
+
+void bind_bank(py::module_& module) {
+  py::list statuses;
+  for (int status = 0; status < kStatusCount; ++status) {
+    statuses.append(status_name(static_cast<Status>(status)));
+  }
+  module.attr("STATUS_NAMES") = statuses;
+
+  py::class_<ScoreOptions>(module, "ScoreOptions")
+      .def(py::init<std::string, std::string, std::string, bool, bool>(), "estimator"_a, "test"_a,
+           "group"_a, "scored"_a, "flag_invalid"_a);
+
+  py::class_<Bank>(module, "Bank")
+      .def_static("from_json", &Bank::from_json)
+      .def_static("load", &Bank::load)
+      .def("to_json", &Bank::to_json)
+      .def("save", &Bank::save)
+      .def("with_input_codes", &with_input_codes)
+      .def_property_readonly("family", &Bank::family)
+      .def_property_readonly("item_names", &Bank::item_names)
+      .def_property_readonly("estimate_names", &Bank::estimate_names)
+      .def_property_readonly("missing_codes", &Bank::missing_codes)
+      .def_property_readonly("missing_texts", &Bank::missing_texts)
+      .def("text_labels", &text_labels)
+      .def("match", [](const Bank& bank,
+                       const std::vector<std::string>& names) { return bank.match(names); })
+      .def("curves", &curves)
+      .def("score", &score)
+      .def("score_matrix",
+           [](const Bank& bank, const py::array& matrix, const ScoreOptions& options, int threads) {
+             return score(bank, responses_from_matrix(matrix), options, threads);
+           });
+}
+
+}  // namespace ogive::bindings

@@ -1,0 +1,12 @@
+// The one place in the core that knows every family.
+
+#include "bank/model.hpp"
+#include "numeric/message.hpp"
+
+namespace ogive {
+
+std::shared_ptr<const Model> read_model(const std::string& family, const SavedModel& saved) {
+  refuse("its family '", family, "' is not one that this version of ogive knows");
+}
+
+}  // namespace ogive

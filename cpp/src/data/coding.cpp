@@ -1,0 +1,53 @@
+#include "data/coding.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/message.hpp"
+
+namespace ogive {
+
+Coding::Coding(std::vector<Entry> entries) : entries_(std::move(entries)) {
+  std::ranges::sort(entries_, {}, &Entry::code);
+  if (entries_.empty() || !(std::abs(entries_.front().code) < 1e9)) return;
+  packed_origin_ = std::floor(entries_.front().code);
+  packed_ = 0;
+  for (int slot = 0; slot < 16; ++slot) {
+    packed_ |= std::uint64_t{std::min(find(packed_origin_ + slot), kUnpacked)} << (4 * slot);
+  }
+}
+
+Coding Coding::consecutive(double lowest, std::size_t categories) {
+  std::vector<Entry> entries(categories);
+  for (std::size_t k = 0; k < categories; ++k) entries[k] = {lowest + k, static_cast<Category>(k)};
+  return Coding(std::move(entries));
+}
+
+Coding Coding::continuous(double lowest, double highest) { return {lowest, highest, 0}; }
+
+Coding Coding::unused() { return {-kInfinity, kInfinity, kIgnored}; }
+
+Category Coding::find(double value) const {
+  if (std::isnan(value)) return kMissing;
+  if (within_bounds_ != kInvalid) {
+    return std::isfinite(value) && value >= lowest_ && value <= highest_ ? within_bounds_
+                                                                         : kInvalid;
+  }
+  const auto entry = std::ranges::lower_bound(entries_, value, {}, &Entry::code);
+  return entry != entries_.end() && entry->code == value ? entry->category : kInvalid;
+}
+
+std::string Coding::describe() const {
+  if (within_bounds_ != kInvalid) {
+    return std::isfinite(highest_) ? message("numbers from ", lowest_, " to ", highest_)
+                                   : "finite numbers";
+  }
+  if (entries_.size() > 2 && entries_.back().code - entries_.front().code + 1 == entries_.size()) {
+    return message("whole numbers from ", entries_.front().code, " to ", entries_.back().code);
+  }
+  std::string out;
+  for (const Entry& entry : entries_) out += message(out.empty() ? "" : ", ", entry.code);
+  return out;
+}
+
+}  // namespace ogive

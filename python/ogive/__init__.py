@@ -1,0 +1,20 @@
+"""Turn answers and judgements into measures."""
+
+from ogive import _core
+from ogive.bank import Bank, Status, load_bank
+from ogive.data.long import LongResponses, long_responses
+from ogive.errors import InputError, OgiveWarning
+
+__version__: str = _core.version()
+instruction_set: str = _core.instruction_set()
+
+__all__ = [
+    "Bank",
+    "InputError",
+    "LongResponses",
+    "OgiveWarning",
+    "Status",
+    "instruction_set",
+    "load_bank",
+    "long_responses",
+]

@@ -1,0 +1,3 @@
+from ogive.cli import main
+
+main(prog_name="ogive")

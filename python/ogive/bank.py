@@ -1,0 +1,239 @@
+"""Calibrated items, and the scoring of new people from them."""
+
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from importlib import import_module
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ogive import _core
+from ogive.data.labels import CORE_TYPES, Labels, MissingCodes
+from ogive.data.responses import item_columns
+from ogive.data.tables import TableLike, as_matrix, as_table
+from ogive.errors import InputError, quoted, warn
+from ogive.options import one_of, thread_count
+
+
+class Status(IntEnum):
+    """The `status` codes of `Bank.score_array`. Tables hold their names, in lower case."""
+
+    OK = 0
+    EXTREME = 1
+    UNIFORM = 2
+    EDGE = 3
+    EMPTY = 4
+    INVALID = 5
+
+
+class Scores(NamedTuple):
+    location: NDArray[np.float64]
+    se: NDArray[np.float64]
+    status: NDArray[np.uint8]
+    n_answered: NDArray[np.int32]
+    n_ignored: NDArray[np.int32]
+
+
+class DualScores(NamedTuple):
+    location: NDArray[np.float64]
+    se: NDArray[np.float64]
+    pdd: NDArray[np.float64]
+    pdd_se: NDArray[np.float64]
+    status: NDArray[np.uint8]
+    n_answered: NDArray[np.int32]
+    n_ignored: NDArray[np.int32]
+
+
+_STATUS_TYPE = pd.CategoricalDtype(_core.STATUS_NAMES)
+# The column that marks each family's form of `Bank.from_table`.
+_FAMILY_OF_COLUMN = {"loading": "dual", "m": "sdt", "tau": "rasch_cj", "threshold": "rasch_cj"}
+
+
+class Bank:
+    """All that scoring needs: immutable, picklable and safe to use from many threads.
+
+    Get one from `fit.bank`, `ogive.load_bank` or `Bank.from_table`.
+    """
+
+    def __init__(self, core: Any) -> None:
+        self._core = core
+        self._score_matrix = core.score_matrix
+        self._scores = DualScores if core.family == "dual" else Scores
+
+    @staticmethod
+    def from_table(table: TableLike, *, family: str | None = None, **parameters: Any) -> "Bank":
+        """A bank from published item parameters. Each family's docs give its columns."""
+        items = as_table(table, "the item table")
+        if family is None:
+            marked = [
+                own for name, own in _FAMILY_OF_COLUMN.items() if items.find(name) is not None
+            ]
+            if not marked:
+                raise InputError(
+                    f"The columns {quoted(items.names)} match no family's item table. Include one "
+                    f"of {quoted(_FAMILY_OF_COLUMN)}, or name the family."
+                )
+            family = marked[0]
+        one_of("family", family, dict.fromkeys(_FAMILY_OF_COLUMN.values()))
+        bank: Bank = import_module(f"ogive.{family}.published").bank_from_table(items, **parameters)
+        return bank
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Bank":
+        return Bank(_core.Bank.from_json(text))
+
+    def to_json(self) -> str:
+        return str(self._core.to_json())
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the bank in one step, so that a failure leaves any earlier file whole."""
+        self._core.save(path)
+
+    @property
+    def family(self) -> str:
+        return str(self._core.family)
+
+    @cached_property
+    def item_names(self) -> tuple[str, ...]:
+        """In the order that `score_array` takes."""
+        return tuple(self._core.item_names)
+
+    def score(
+        self,
+        responses: TableLike,
+        *,
+        estimator: str | None = None,
+        threads: int | None = None,
+        test: str | None = None,
+        group: object = None,
+        scored: bool = False,
+        on_invalid: str = "raise",
+        id: object = None,
+        na_codes: object = None,
+    ) -> pd.DataFrame:
+        """Score a table, a row per person. Items match by name; absent ones are missing.
+
+        Answers in columns that the bank does not know count in `n_ignored`, with a warning.
+        """
+        options = score_options(estimator, test, group, scored, on_invalid)
+        columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
+        matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
+        known = [0 <= item < len(self.item_names) for item in matched]
+        labels = [
+            self._text_labels[self.item_names[item]] if is_known and not scored else {}
+            for item, is_known in zip(matched, known, strict=True)
+        ]
+        declared = MissingCodes.declared(na_codes)
+        missing = MissingCodes(
+            (*declared.numbers, *self._core.missing_codes), declared.texts | self._missing_texts
+        )
+        lenient = [on_invalid == "flag" or not is_known for is_known in known]
+        scores = self._score_columns(
+            columns.to_core(labels, missing, lenient), options, thread_count(threads)
+        )
+
+        if unknown := [
+            name for name, is_known in zip(columns.items, known, strict=True) if not is_known
+        ]:
+            warn(f"The bank has no item {quoted(unknown)}; values there count in n_ignored.")
+        elif rows := np.count_nonzero(
+            scores["n_ignored"][scores["status"].codes != Status.INVALID]
+        ):
+            warn(
+                f"{rows} rows have answers to items or categories that the calibration could not "
+                "use. They were treated as missing; see n_ignored."
+            )
+        if (identifiers := columns.persons.identifiers) is not None:
+            scores = {str(identifiers.name): identifiers.array, **scores}
+        return pd.DataFrame(scores, index=columns.persons.index, copy=False)
+
+    def score_array(
+        self,
+        answers: ArrayLike,
+        *,
+        estimator: str | None = None,
+        threads: int | None = None,
+        test: str | None = None,
+        group: object = None,
+        scored: bool = False,
+        on_invalid: str = "raise",
+    ) -> Any:
+        """Score one row or many: in the bank's item order and original codes, NaN if missing.
+
+        Returns a named tuple of arrays with the columns of `score`, and `Status` codes.
+        """
+        if type(answers) is not np.ndarray or answers.ndim != 2 or answers.dtype not in CORE_TYPES:
+            answers = _numeric_matrix(answers)
+        options = score_options(estimator, test, group, scored, on_invalid)
+        arrays = self._score_matrix(
+            answers, options, 0 if threads is None else thread_count(threads)
+        )
+        return tuple.__new__(self._scores, arrays)
+
+    def _score_columns(self, responses: Any, options: Any, threads: int) -> dict[str, Any]:
+        arrays = self._core.score(responses, options, threads)
+        scores = dict(zip(self._scores._fields, arrays, strict=True))
+        scores["status"] = status_column(scores["status"])
+        return scores
+
+    @cached_property
+    def _text_labels(self) -> dict[str, Labels]:
+        by_position = self._core.text_labels()
+        return {name: by_position.get(item, {}) for item, name in enumerate(self.item_names)}
+
+    @cached_property
+    def _missing_texts(self) -> frozenset[str]:
+        return frozenset(self._core.missing_texts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bank.from_json, (self.to_json(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Bank) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.item_names)
+
+    def __repr__(self) -> str:
+        return f"<ogive.Bank: {self.family}, {len(self.item_names)} items>"
+
+
+def load_bank(path: str | PathLike[str]) -> Bank:
+    """Read a file written by `Bank.save`."""
+    return Bank(_core.Bank.load(path))
+
+
+def bank_with_codes(core: Any, labels: list[Labels], missing: MissingCodes) -> Bank:
+    """A family's core bank, made to read answers as its calibration did."""
+    pairs = [list(own.items()) for own in labels]
+    return Bank(core.with_input_codes(missing.numbers, sorted(missing.texts), pairs))
+
+
+def status_column(codes: NDArray[Any]) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(codes.view(np.int8), dtype=_STATUS_TYPE, validate=False)  # type: ignore[call-arg]
+
+
+@lru_cache(maxsize=256)
+def score_options(
+    estimator: str | None = None,
+    test: str | None = None,
+    group: object = None,
+    scored: bool = False,
+    on_invalid: str = "raise",
+) -> Any:
+    names = ("" if name is None else str(name) for name in (estimator, test, group))
+    flag_invalid = one_of("on_invalid", on_invalid, ("raise", "flag")) == "flag"
+    return _core.ScoreOptions(*names, bool(scored), flag_invalid)
+
+
+def _numeric_matrix(answers: Any) -> NDArray[Any]:
+    try:
+        numbers = np.ma.asarray(answers, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"score_array takes rows of numbers of one length ({error}). For text, use score."
+        ) from error
+    return as_matrix(numbers.reshape(1, -1) if numbers.ndim == 1 else numbers, "answers")

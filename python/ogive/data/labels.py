@@ -1,0 +1,137 @@
+"""Answers as people write them, turned into numeric codes."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ogive.data.tables import Column, distinct_values, is_polars, label_text
+from ogive.errors import InputError, quoted
+
+# One item's labels, and the code that each stands for.
+Labels: TypeAlias = dict[str, float]
+# Labels from lowest to highest, or a mapping from label to code, or either of these by item.
+Categories: TypeAlias = Sequence[Any] | Mapping[Any, Any]
+
+# No item accepts infinity, so it carries an unreadable answer to the core's check of its row.
+UNREADABLE = math.inf
+MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-"})
+CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "i2", "i1", "u1", "?")))
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+
+
+@dataclass(frozen=True)
+class MissingCodes:
+    numbers: tuple[float, ...] = ()
+    texts: frozenset[str] = frozenset()
+
+    @classmethod
+    def declared(cls, na_codes: object) -> "MissingCodes":
+        """From the `na_codes` argument: nothing, one code or several."""
+        if na_codes is None:
+            return cls()
+        several = isinstance(na_codes, Iterable) and not isinstance(na_codes, str)
+        keys = [answer_key(code) for code in (na_codes if several else [na_codes])]  # type: ignore[attr-defined]
+        return cls(
+            tuple(key for key in keys if isinstance(key, float)),
+            frozenset(key for key in keys if isinstance(key, str)),
+        )
+
+    def covers(self, key: str | float) -> bool:
+        return key in self.numbers or key in self.texts or key in MISSING_SPELLINGS
+
+
+def answer_key(answer: object) -> str | float:
+    """What answers are compared by: the number if it is one, else the text in one letter case."""
+    text = " ".join(str(answer).split()).casefold()
+    if _NUMBER.fullmatch(text):
+        return float(text)
+    return _TRUTH_VALUES.get(text, text)
+
+
+def labels_by_item(
+    categories: Categories | None, items: list[str], first_code: int
+) -> list[Labels]:
+    """The `categories` argument for each item. A plain list is coded from `first_code` upwards."""
+    if categories is None:
+        return [{} for _ in items]
+    if not isinstance(categories, Mapping) or all(np.isscalar(v) for v in categories.values()):
+        return [_labels(categories, first_code)] * len(items)
+    by_item = {label_text(item): _labels(own, first_code) for item, own in categories.items()}
+    if unknown := sorted(by_item.keys() - set(items)):
+        raise InputError(f"categories names {quoted(unknown)}, but the items are {quoted(items)}.")
+    return [by_item.get(item, {}) for item in items]
+
+
+def _labels(categories: Categories, first_code: int) -> Labels:
+    if isinstance(categories, Mapping):
+        pairs = list(categories.items())
+    elif isinstance(categories, Iterable) and not isinstance(categories, str | set | frozenset):
+        pairs = [(label, first_code + k) for k, label in enumerate(categories)]
+    else:
+        raise InputError(f"categories is {categories!r}. List the answers from lowest to highest.")
+    labels: Labels = {}
+    seen = set()
+    for label, code in pairs:
+        key, number = answer_key(label), answer_key(code)
+        if key in seen or not isinstance(number, float):
+            raise InputError(f"In categories, give '{label}' one entry, with a numeric code.")
+        seen.add(key)
+        labels[label_text(label)] = number
+    return labels
+
+
+def code_answers(answers: Iterable[object], labels: Labels, missing: MissingCodes) -> list[float]:
+    """Each answer's code: NaN if missing, and UNREADABLE if it has none.
+
+    Numbers stand for themselves unless some label is a number.
+    """
+    codes = {answer_key(label): code for label, code in labels.items()}
+    numbers_are_codes = not any(isinstance(key, float) for key in codes)
+
+    def code(key: str | float) -> float:
+        if key in codes and key not in missing.texts and key not in missing.numbers:
+            return codes[key]
+        if missing.covers(key):
+            return math.nan
+        return key if isinstance(key, float) and numbers_are_codes else UNREADABLE
+
+    return [code(answer_key(answer)) for answer in answers]
+
+
+def as_numbers(column: Column) -> NDArray[Any] | None:
+    """A numeric column in a type that the core reads, copied only if need be; else nothing."""
+    if is_polars(column):
+        if not (column.dtype.is_numeric() or str(column.dtype) in ("Boolean", "Null")):
+            return None
+        values = column.to_numpy()
+        return values if not column.has_nulls() and values.dtype in CORE_TYPES else _compact(values)
+    if column.dtype.kind not in "fiub":
+        return None
+    if isinstance(column.dtype, np.dtype):
+        values = column.to_numpy() if isinstance(column, pd.Series) else column
+        return values if values.dtype in CORE_TYPES else _compact(values)
+    return _compact(column.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def code_column(column: Column, labels: Labels, missing: MissingCodes) -> NDArray[Any]:
+    """A column's codes. The core applies the numeric missing codes to a column without labels."""
+    if not labels and (numbers := as_numbers(column)) is not None:
+        return numbers
+    rows, answers = distinct_values(column)
+    return _compact(np.array([*code_answers(answers, labels, missing), math.nan]))[rows]
+
+
+def _compact(values: NDArray[Any]) -> NDArray[Any]:
+    """Floating-point values, in single precision where that loses nothing."""
+    double = values.astype(np.float64, copy=False)
+    with np.errstate(over="ignore"):
+        single = double.astype(np.float32)
+    return single if np.array_equal(single, double, equal_nan=True) else double

@@ -1,0 +1,98 @@
+"""Responses with a row per answer, which reach the core in its sparse form."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ogive.data.tables import Column, TableLike, as_series, as_table, distinct_values, label_text
+from ogive.errors import InputError
+
+
+@dataclass(frozen=True, repr=False)
+class LongResponses:
+    """Accepted wherever a persons × items table is. Make one with `long_responses`.
+
+    Person i's answers are entries `starts[i]` to `starts[i + 1] - 1`, in ascending order of item.
+    """
+
+    persons: "pd.Series[Any]"
+    items: list[str]
+    starts: NDArray[np.int64]
+    item_indices: NDArray[np.int32]
+    answers: "pd.Series[Any]"
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<LongResponses: {len(self.answers)} answers, {len(self.persons)} persons, "
+            f"{len(self.items)} items>"
+        )
+
+    def select(self, positions: list[int]) -> "LongResponses":
+        """Only these items, in this order."""
+        renumbered = np.full(len(self.items), -1)
+        renumbered[positions] = np.arange(len(positions))
+        item_of = renumbered[self.item_indices]
+        person_of = np.repeat(np.arange(len(self.persons)), np.diff(self.starts))
+        kept = item_of >= 0
+        items = [self.items[position] for position in positions]
+        return _by_person(
+            self.persons, items, person_of[kept], item_of[kept], self.answers[kept], self.notes
+        )
+
+
+def long_responses(
+    table: TableLike, *, id: str = "id", item: str = "item", response: str = "resp"
+) -> LongResponses:
+    """Responses from a table with a row per answer. Persons and items keep their first order."""
+    source = as_table(table, "the long table")
+    person_at, item_at = source.position(id, "id"), source.position(item, "item")
+    answers = as_series(source.columns[source.position(response, "response")])
+    person_of, persons = _numbered(source.columns[person_at], source.names[person_at])
+    item_of, items = _numbered(source.columns[item_at], source.names[item_at])
+    return _by_person(
+        pd.Series(persons, name=source.names[person_at]),
+        [label_text(label) for label in items],
+        person_of,
+        item_of,
+        answers,
+        source.notes,
+    )
+
+
+def _numbered(column: Column, name: str) -> tuple[NDArray[Any], list[Any]]:
+    rows, values = distinct_values(column)
+    trimmed = [(value.strip() or None) if isinstance(value, str) else value for value in values]
+    merged, labels = pd.factorize(np.array([*trimmed, None], dtype=object))
+    numbers = merged[rows]
+    if (blank := np.flatnonzero(numbers < 0)).size:
+        raise InputError(f"Row {blank[0] + 1} has no '{name}'. Fill it in, or remove the row.")
+    return numbers, labels.tolist()
+
+
+def _by_person(
+    persons: "pd.Series[Any]",
+    items: list[str],
+    person_of: NDArray[Any],
+    item_of: NDArray[Any],
+    answers: "pd.Series[Any]",
+    notes: tuple[str, ...],
+) -> LongResponses:
+    cells = person_of.astype(np.int64) * len(items) + item_of
+    order = np.argsort(cells, kind="stable")
+    if (repeats := np.flatnonzero(np.diff(cells[order]) == 0)).size:
+        first, second = order[repeats[0] : repeats[0] + 2]
+        raise InputError(
+            f"Rows {first + 1} and {second + 1} both hold the answer of "
+            f"'{persons.iloc[person_of[first]]}' to item '{items[item_of[first]]}'. Keep one wave, "
+            "make the wave part of the identifier, or count repeated trials."
+        )
+    starts = np.zeros(len(persons) + 1, dtype=np.int64)
+    np.cumsum(np.bincount(person_of, minlength=len(persons)), out=starts[1:])
+    sorted_answers = answers.take(order).reset_index(drop=True)
+    return LongResponses(
+        persons, items, starts, item_of[order].astype(np.int32), sorted_answers, notes
+    )

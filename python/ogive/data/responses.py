@@ -1,0 +1,201 @@
+"""From a user's table to the core's responses: choose the columns, then code the answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ogive import _core
+from ogive.data.labels import (
+    UNREADABLE,
+    Categories,
+    Labels,
+    MissingCodes,
+    as_numbers,
+    code_answers,
+    code_column,
+    labels_by_item,
+)
+from ogive.data.long import LongResponses
+from ogive.data.persons import Persons, identify
+from ogive.data.tables import (
+    Column,
+    Table,
+    TableLike,
+    as_series,
+    as_table,
+    distinct_values,
+    label_text,
+)
+from ogive.errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class ItemColumns:
+    """The item columns of a wide or long table, with the answers as they were written."""
+
+    items: list[str]
+    answers: list[Column] | LongResponses
+    persons: Persons
+    named: bool
+    notes: list[str]
+
+    def to_core(
+        self, labels: Sequence[Labels], missing: MissingCodes, lenient: Sequence[bool] | None = None
+    ) -> Any:
+        """Borrowing the numbers. An unreadable answer is an error unless its item is `lenient`."""
+        strict = np.ones(len(self.items), bool) if lenient is None else ~np.array(lenient, bool)
+        if isinstance(self.answers, LongResponses):
+            long = self.answers
+            codes = self._long_codes(long, labels, missing, strict)
+            core = _core.Responses(len(self.items), long.starts, long.item_indices, codes)
+        else:
+            columns = [
+                self._wide_codes(item, column, labels[item], missing, strict[item])
+                for item, column in enumerate(self.answers)
+            ]
+            core = _core.Responses(len(self.persons), tuple(columns))
+        if self.named:
+            core.set_item_names(self.items)
+        if self.persons.has_labels:
+            core.set_identifier(self.persons.label)
+        if clash := {code for own in labels for code in own.values()} & set(missing.numbers):
+            raise InputError(
+                f"The code {min(clash):g} is in both categories and na_codes. Change one."
+            )
+        core.missing_codes = missing.numbers
+        return core
+
+    def _wide_codes(
+        self, item: int, column: Column, labels: Labels, missing: MissingCodes, strict: bool
+    ) -> NDArray[Any]:
+        if not labels and (numbers := as_numbers(column)) is not None:
+            return numbers
+        codes = code_column(column, labels, missing)
+        if strict and (rows := np.flatnonzero(codes == UNREADABLE)).size:
+            self._refuse(as_series(column).iloc[rows[0]], int(rows[0]), item, labels)
+        return codes
+
+    def _long_codes(
+        self,
+        long: LongResponses,
+        labels: Sequence[Labels],
+        missing: MissingCodes,
+        strict: NDArray[Any],
+    ) -> NDArray[np.float64]:
+        if all(own == labels[0] for own in labels):
+            codes = code_column(long.answers, labels[0] if labels else {}, missing).astype(
+                np.float64
+            )
+        else:
+            rows, answers = distinct_values(long.answers)
+            answers.append("")
+            cells = long.item_indices.astype(np.int64) * len(answers) + rows % len(answers)
+            entry, pairs = pd.factorize(cells)
+            items, which = np.divmod(pairs, len(answers))
+            coded = np.empty(len(pairs))
+            for item, places in pd.Series(items).groupby(items).indices.items():
+                written = [answers[k] for k in which[places]]
+                coded[places] = code_answers(written, labels[item], missing)  # type: ignore[call-overload]
+            codes = coded[entry]
+        if (bad := np.flatnonzero((codes == UNREADABLE) & strict[long.item_indices])).size:
+            row = int(np.searchsorted(long.starts, bad[0], side="right")) - 1
+            position = int(long.item_indices[bad[0]])
+            self._refuse(long.answers.iloc[bad[0]], row, position, labels[position])
+        return codes
+
+    def _refuse(self, answer: object, row: int, item: int, labels: Labels) -> NoReturn:
+        problem = (
+            f"is not one of {quoted(labels, 12)}. Correct it"
+            if labels
+            else "is not a number. List worded answers in order in categories"
+        )
+        raise InputError(
+            f"The answer '{str(answer)[:80]}' in {self.persons.describe(row)}, "
+            f"item '{self.items[item]}' {problem}, or put it in na_codes if it means missing; "
+            "if the column is no item, use id or items."
+        )
+
+    def checked(self, labels: Sequence[Labels], missing: MissingCodes, threads: int) -> "Responses":
+        if not self.items or not len(self.persons):
+            raise InputError(
+                f"The responses have {len(self.persons)} rows and {len(self.items)} item columns. "
+                "Give a row per person and a column per item."
+            )
+        core = self.to_core(labels, missing).copy(threads)
+        return Responses(core, self.items, self.persons, list(labels), missing, self.notes)
+
+
+@dataclass(frozen=True)
+class Responses:
+    """What a fit keeps. `core` owns its numbers, so later edits to the table change nothing."""
+
+    core: Any
+    items: list[str]
+    persons: Persons
+    labels: list[Labels]
+    missing: MissingCodes
+    notes: list[str]
+
+
+def item_columns(
+    data: TableLike,
+    *,
+    id: object = None,
+    items: Sequence[Any] | None = None,
+    is_item: Callable[[str], bool] = lambda name: False,
+    what: str = "responses",
+) -> ItemColumns:
+    """Apply the `id` and `items` arguments. A column that `is_item` is no evident identifier."""
+    if isinstance(data, LongResponses):
+        table = Table(data.items, [], pd.RangeIndex(len(data.persons)), True)
+        long = data if items is None else data.select(_positions(table, items))
+        return ItemColumns(
+            long.items, long, Persons(table.index, long.persons), True, list(long.notes)
+        )
+
+    table = as_table(data, what)
+    chosen = None if items is None else _positions(table, items)
+    known = chosen or [k for k, name in enumerate(table.names) if is_item(name)]
+    persons, identifying, notes = identify(table, id, set(known))
+    if chosen is None:
+        chosen = [k for k in range(len(table.names)) if k not in identifying]
+    elif both := set(chosen) & set(identifying):
+        raise InputError(f"Column '{table.names[min(both)]}' is in both id and items. Choose one.")
+    return ItemColumns(
+        [table.names[k] for k in chosen],
+        [table.columns[k] for k in chosen],
+        persons,
+        table.named or items is not None or id is not None,
+        [*table.notes, *notes],
+    )
+
+
+def prepare_responses(
+    data: TableLike,
+    *,
+    id: object,
+    items: Sequence[Any] | None,
+    na_codes: object,
+    categories: Categories | None,
+    first_code: int,
+    threads: int,
+) -> Responses:
+    """Apply the arguments that all fits share. A list of `categories` starts at `first_code`."""
+    columns = item_columns(data, id=id, items=items)
+    labels = labels_by_item(categories, columns.items, first_code)
+    return columns.checked(labels, MissingCodes.declared(na_codes), threads)
+
+
+def _positions(table: Table, items: Sequence[Any]) -> list[int]:
+    if isinstance(items, str) or not hasattr(items, "__iter__"):
+        raise InputError(f"items is {items!r}. Give a list of column names.")
+    exact = {name: k for k, name in enumerate(table.names)}
+    names = [label_text(item) for item in items]
+    positions = [exact[name] if name in exact else table.position(name, "items") for name in names]
+    if len(set(positions)) < len(positions):
+        raise InputError("items names a column twice. List each item once.")
+    return positions
