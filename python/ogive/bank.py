@@ -47,7 +47,7 @@ class DualScores(NamedTuple):
     n_ignored: NDArray[np.int32]
 
 
-_STATUS_TYPE = pd.CategoricalDtype(_core.STATUS_NAMES)
+_STATUS_TYPE: Any = pd.CategoricalDtype(_core.STATUS_NAMES)
 # The column that marks each family's form of `Bank.from_table`.
 _FAMILY_OF_COLUMN = {"loading": "dual", "m": "sdt", "tau": "rasch_cj", "threshold": "rasch_cj"}
 
@@ -212,8 +212,8 @@ def bank_with_codes(core: Any, labels: list[Labels], missing: MissingCodes) -> B
     return Bank(core.with_input_codes(missing.numbers, sorted(missing.texts), pairs))
 
 
-def status_column(codes: NDArray[Any]) -> "pd.Categorical[str]":
-    return pd.Categorical.from_codes(codes.view(np.int8), dtype=_STATUS_TYPE, validate=False)  # type: ignore[call-arg]
+def status_column(codes: NDArray[Any]) -> Any:
+    return pd.Categorical.from_codes(codes.view(np.int8), dtype=_STATUS_TYPE, validate=False)
 
 
 @lru_cache(maxsize=256)

@@ -126,7 +126,7 @@ def code_column(column: Column, labels: Labels, missing: MissingCodes) -> NDArra
     if not labels and (numbers := as_numbers(column)) is not None:
         return numbers
     rows, answers = distinct_values(column)
-    return _compact(np.array([*code_answers(answers, labels, missing), math.nan]))[rows]
+    return _compact(np.array([*code_answers(answers, labels, missing), math.nan])).take(rows)
 
 
 def _compact(values: NDArray[Any]) -> NDArray[Any]:
