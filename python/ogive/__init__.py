@@ -2,6 +2,7 @@
 
 from ogive import _core
 from ogive.bank import Bank, Status, load_bank
+from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.errors import InputError, OgiveWarning
 
@@ -17,4 +18,8 @@ __all__ = [
     "instruction_set",
     "load_bank",
     "long_responses",
+    "read_comparisons",
+    "read_rankings",
+    "read_responses",
+    "read_table",
 ]

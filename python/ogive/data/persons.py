@@ -11,6 +11,8 @@ from ogive.errors import InputError
 
 # What R's row names become under pandas, Polars and a plain reader.
 _UNNAMED = ("", "Unnamed: 0")
+# In lower case and in order of preference. The second is Qualtrics's.
+EVIDENT_NAMES = ("id", "responseid")
 
 
 @dataclass(frozen=True)
@@ -54,21 +56,19 @@ def identify(table: Table, id: object, items: set[int]) -> tuple[Persons, list[i
     columns that are not in `items`.
     """
     row_names = [0] if table.names and table.names[0] in _UNNAMED and 0 not in items else []
+    folded = [name.casefold() for name in table.names]
+    evident = [folded.index(name) for name in EVIDENT_NAMES if name in folded]
+    evident = [k for k in evident if k not in items]
     if id is not None and np.ndim(id) > 0:  # type: ignore[arg-type]
         values = as_series(id).rename("id").copy()
         if len(values) != len(table.index):
             raise InputError(
                 f"id has {len(values)} values for {len(table.index)} rows. Give one per row."
             )
-        return Persons(table.index, values), row_names, []
+        return Persons(table.index, values), evident + row_names, []
 
-    if id is not None:
-        found = [table.position(id, "id")]
-    else:
-        found = [
-            k for k, name in enumerate(table.names) if name.casefold() == "id" and k not in items
-        ]
-    used = found[:1] + row_names
+    found = evident if id is None else [table.position(id, "id")]
+    used = found + evident + row_names
     if not used:
         return Persons(table.index), [], []
     name = table.names[used[0]] if found else "id"

@@ -1,0 +1,52 @@
+"""PrefLib's ordinal files: `# ` metadata, then lines such as `12: 3,1,{2,4}`."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from ogive.data.files.formats import FilePath, open_bytes
+from ogive.data.files.text import text_blocks
+from ogive.errors import InputError
+
+_NAME = re.compile(r"#\s*ALTERNATIVE NAME\s+(\d+)\s*:(.*)", re.IGNORECASE)
+_PLACE = r"\d+|\{\d+(?:,\d+)*\}"
+_ORDER = re.compile(rf"(\d{{1,15}}):((?:{_PLACE})(?:,(?:{_PLACE}))*)")
+
+
+def is_preflib(path: FilePath) -> bool:
+    return Path(str(path)).suffix.lower() in (".soc", ".soi", ".toc", ".toi")
+
+
+def read_preflib(path: FilePath, encoding: str | None) -> pd.DataFrame:
+    """Columns `ranking`, `item`, `rank` and `count`. Tied alternatives share a rank."""
+    with open_bytes(path) as (file, raw):
+        lines = "".join(text_blocks(file, raw, encoding)[1]).lstrip("\ufeff").split("\n")
+    names: dict[str, str] = {}
+    rows: list[tuple[int, str, int, int]] = []
+    ranking = 0
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if named := _NAME.fullmatch(line):
+            names[named[1]] = named[2].strip()
+        if not line or line.startswith("#"):
+            continue
+        order = _ORDER.fullmatch(re.sub(r"\s*([:,{}])\s*", r"\1", line))
+        if order is None:
+            raise InputError(
+                f"In {file}, line {number} ('{line[:40]}') is no PrefLib order. Write it as "
+                "'count: 1,2,{3,4}'."
+            )
+        ranking += 1
+        for rank, place in enumerate(re.findall(_PLACE, order[2]), 1):
+            for alternative in place.strip("{}").split(","):
+                if names and alternative not in names:
+                    raise InputError(
+                        f"In {file}, line {number} has the alternative {alternative}, which the "
+                        "header does not name. Add its name."
+                    )
+                rows.append((ranking, names.get(alternative) or alternative, rank, int(order[1])))
+    if len(set(given := [name for name in names.values() if name])) < len(given):
+        raise InputError(f"In {file}, two alternatives have the same name. Rename one.")
+    frame = pd.DataFrame(rows, columns=["ranking", "item", "rank", "count"])
+    frame.attrs["notes"] = [f"{file} was read as PrefLib orders, each with its count."]
+    return frame

@@ -1,0 +1,138 @@
+"""Response files, wide or long, and plain tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import pandas as pd
+
+from ogive.data.files.cells import Cells, refuse_case_variants
+from ogive.data.files.formats import FilePath, open_sheet
+from ogive.data.files.rows import as_frame, data_batches, read_frame, row_names_at
+from ogive.data.files.sheet import Batch, ReadOptions, Sheet
+from ogive.data.long import LongResponses, long_responses
+from ogive.data.persons import EVIDENT_NAMES
+from ogive.errors import quoted
+from ogive.options import one_of
+
+_LONG_PERSON = ("id", "person", "person_id", "subject", "participant")
+_LONG_ITEM = ("item", "item_id")
+_LONG_RESPONSE = ("resp", "response", "answer", "score")
+_SUMMARY_ROWS = ("total", "totals", "sum", "mean", "average")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user said about the columns."""
+
+    id: str | None = None
+    items: Sequence[Any] | None = None
+    item: str | None = None
+    response: str | None = None
+    layout: str = "auto"
+
+    def is_long(self, sheet: Sheet) -> bool:
+        if one_of("layout", self.layout, ("auto", "wide", "long")) != "auto":
+            return self.layout == "long"
+        named = self.item is not None or self.response is not None
+        return named or bool(sheet.find(*_LONG_ITEM) and sheet.find(*_LONG_RESPONSE))
+
+
+def read_responses(
+    path: FilePath,
+    *,
+    id: str | None = None,
+    items: Sequence[Any] | None = None,
+    item: str | None = None,
+    response: str | None = None,
+    layout: str = "auto",
+    **options: Unpack[ReadOptions],
+) -> pd.DataFrame | LongResponses:
+    """Read answers from a CSV, TSV, Excel, Parquet or SPSS file, for a fit or a bank.
+
+    A wide file gives a data frame whose `attrs["notes"]` says how it was read. A long file, with
+    columns such as `id`, `item` and `resp`, gives `LongResponses`.
+
+    Args:
+        id: The column that identifies persons. It is kept as text.
+        items: Columns to keep even if they look like a survey's metadata.
+        item, response: The columns of a long file, if they have other names.
+        layout: "wide" or "long", where the column names mislead.
+        options: `encoding`, `separator`, `decimal`, `header_row`, `sheet`, `case_sensitive`.
+    """
+    roles = Roles(id, items, item, response, layout)
+    with open_sheet(path, options) as sheet:
+        if roles.is_long(sheet):
+            return _read_long(sheet, roles, options)
+        columns, identifiers = _wide_columns(sheet, roles)
+        frame = read_frame(
+            sheet, columns, set(identifiers), options.get("decimal"), not identifiers
+        )
+        return _finished(sheet, frame, identifiers)
+
+
+def response_batches(
+    sheet: Sheet, roles: Roles, options: ReadOptions
+) -> Iterator[tuple[pd.DataFrame | LongResponses, Batch]]:
+    """`read_responses` in parts. A long file is one part, since a person's rows may be anywhere."""
+    if roles.is_long(sheet):
+        yield _read_long(sheet, roles, options), Batch(None)
+        return
+    columns, identifiers = _wide_columns(sheet, roles)
+    cells = Cells(sheet, options.get("decimal"))
+    for batch in data_batches(sheet, columns, not identifiers):
+        yield _finished(sheet, as_frame(batch.table, cells, set(identifiers)), identifiers), batch
+
+
+def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> pd.DataFrame:
+    """Read a plain table, such as a key or anchors, without its empty rows and row names."""
+    with open_sheet(path, options) as sheet:
+        labels = {sheet.find(name) or "" for name in ("id", "person", "item", "object", "options")}
+        frame = read_frame(
+            sheet, [name for name in sheet.names if name], labels, options.get("decimal")
+        )
+        frame.attrs["notes"] = sheet.all_notes()
+        return frame
+
+
+def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
+    """The columns to read, and those of them that identify persons, the chosen one first."""
+    identifiers = [] if roles.id is None else [sheet.require("id", roles.id)]
+    identifiers += [name for own in EVIDENT_NAMES for name in sheet.names if name.casefold() == own]
+    wanted = (
+        {*identifiers, *(sheet.find(item) for item in roles.items or ())}
+        if sheet.metadata
+        else set()
+    )
+    if left_out := [name for name in sheet.metadata if name not in wanted]:
+        sheet.notes.append(f"In {sheet.file}, the metadata {quoted(left_out, 4)} were left out.")
+    columns = [name for name in sheet.names if name and name not in left_out]
+    if row_names_at(sheet) is not None:
+        return ["", *columns], [*identifiers, ""]
+    return columns, identifiers
+
+
+def _finished(sheet: Sheet, frame: pd.DataFrame, identifiers: list[str]) -> pd.DataFrame:
+    if identifiers and len(frame):
+        last = str(frame[identifiers[0]].iloc[-1])
+        if last.casefold() in _SUMMARY_ROWS:
+            sheet.refuse(f"the last row, '{last}', is a summary and not a person. Remove it.")
+    frame.attrs["notes"] = sheet.all_notes()
+    return frame
+
+
+def _read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> LongResponses:
+    person = sheet.require("id", *([roles.id] if roles.id else _LONG_PERSON))
+    item = sheet.require("item", *([roles.item] if roles.item else _LONG_ITEM))
+    response = sheet.require("response", *([roles.response] if roles.response else _LONG_RESPONSE))
+    columns = [person, item, response]
+    if len(set(columns)) < 3:
+        sheet.refuse(f"id, item and response are {quoted(columns)}. Name three different columns.")
+    sheet.form += f", with a row per answer ({quoted(columns)})"
+    sheet.note_ignored(columns)
+    frame = read_frame(sheet, columns, {person, item}, options.get("decimal"))
+    long = long_responses(frame, id=person, item=item, response=response)
+    if not options.get("case_sensitive"):
+        refuse_case_variants(sheet, long.items)
+        refuse_case_variants(sheet, long.persons.tolist())
+    return replace(long, notes=tuple(sheet.all_notes()))
