@@ -1,9 +1,10 @@
 """Turn answers and judgements into measures."""
 
-from ogive import _core
+from ogive import _core, dual
 from ogive.bank import Bank, Status, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
+from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
 
 __version__: str = _core.version()
@@ -15,6 +16,8 @@ __all__ = [
     "LongResponses",
     "OgiveWarning",
     "Status",
+    "dual",
+    "fit_dual",
     "instruction_set",
     "load_bank",
     "long_responses",

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "dual/grid.hpp"
+#include "numeric/aligned.hpp"
+#include "numeric/lazy.hpp"
+
+namespace ogive::dual {
+
+/// Log probabilities of every answer over a categorical bank's grid, cut into tiles: eight
+/// neighbouring traits at one variance. A tile is a list of lines of eight numbers, small enough to
+/// stay in the nearest cache while a block of persons passes. Tiles are built when first needed.
+class Tiles {
+ public:
+  static constexpr std::size_t kNodes = 8;
+  enum Line : std::size_t { kTraits, kLogWeights, kZeros, kFirstAnswer };
+
+  /// The stretch of the latent response that gives one answer.
+  struct Interval {
+    double lower;
+    double upper;
+    const Item* item;
+  };
+
+  /// `budget` is the bytes of tiles that the bank may still keep.
+  Tiles(const Parameters& parameters, std::size_t answers, bool constant_pdd,
+        std::atomic<std::int64_t>& budget);
+
+  const Grid& grid() const { return grid_; }
+  /// Whether the posterior is log-concave in the trait, as it is under the normal prior.
+  bool is_concave() const { return concave_; }
+  std::size_t lines() const { return kFirstAnswer + intervals_.size(); }
+  std::size_t first_line(std::size_t item) const { return first_lines_[item]; }
+  const Interval& interval(std::size_t line) const { return intervals_[line - kFirstAnswer]; }
+
+  /// The tiles at one variance. Node k has the trait origin + k · spacing if `is_concave`.
+  struct Row {
+    std::int32_t tiles;
+    double origin;
+    double spacing;
+  };
+  const Row& row(std::size_t variance) const { return rows_[variance]; }
+
+  /// Writes the lines before kFirstAnswer.
+  void write_header(std::size_t variance, std::size_t tile, double* out) const;
+  /// The whole tile, or null if the budget has no room for it.
+  const double* kept(std::size_t variance, std::size_t tile) const;
+
+ private:
+  using Tile = Lazy<AlignedVector<double>>;
+
+  Grid grid_;
+  bool concave_;
+  std::vector<Interval> intervals_;
+  std::vector<std::size_t> first_lines_;
+  std::vector<Row> rows_;
+  std::vector<Lazy<std::vector<Tile>>> kept_;
+  std::atomic<std::int64_t>* budget_;
+};
+
+}  // namespace ogive::dual
