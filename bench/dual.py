@@ -6,7 +6,16 @@ import numpy as np
 
 import ogive
 from bench.dual_peers import continuous_scorer, graded_scorer
-from bench.harness import Row, against, benchmark, extra_memory, r_peer, thread_scaling, timed, with_holes
+from bench.harness import (
+    Row,
+    against,
+    benchmark,
+    extra_memory,
+    r_peer,
+    thread_scaling,
+    timed,
+    with_holes,
+)
 
 
 def scoring_rows(work, model, peer_of, floor, goal, **options):
@@ -16,7 +25,9 @@ def scoring_rows(work, model, peer_of, floor, goal, **options):
     for label, table in ((work, responses), ("The same, 10% missing", with_holes(responses))):
         ours, scores = timed(partial(fit.bank.score, table, threads=1))
         theirs, expected = timed(partial(peer, table))
-        np.testing.assert_allclose(scores[["location", "se", "pdd", "pdd_se"]], expected, 1e-4, 1e-4)
+        np.testing.assert_allclose(
+            scores[["location", "se", "pdd", "pdd_se"]], expected, 1e-4, 1e-4
+        )
         yield against(label, ours, "NumPy", theirs, floor, goal if table is responses else None)
     if model == "graded" and not options:
         yield thread_scaling("Complete", lambda threads: fit.bank.score(responses, threads=threads))
@@ -34,12 +45,15 @@ def graded_on_the_published_grid():
 
 @benchmark("D2")
 def continuous():
-    yield from scoring_rows("Dual continuous EAP, 100,000 × 35", "continuous", continuous_scorer, 2, 4)
+    yield from scoring_rows(
+        "Dual continuous EAP, 100,000 × 35", "continuous", continuous_scorer, 2, 4
+    )
 
 
 @benchmark("D3")
 def polychoric():
-    responses = ogive.dual.simulate(10_000, 40, seed=1).responses
+    # Varying pdd would put persons in cells so rare that lavaan floors their probability.
+    responses = ogive.dual.simulate(10_000, 40, constant_pdd=True, seed=1).responses
     ours, matrix = timed(lambda: ogive.dual.polychoric(responses, threads=1))
     theirs, expected = r_peer("lavaan", responses, "lavCor(data, ordered = names(data))", "fit")
     np.testing.assert_allclose(matrix.to_numpy().ravel(), expected, atol=1e-5)

@@ -17,7 +17,9 @@ def variance_nodes(fit, step_factor, knee):
 def graded_grid(fit):
     """The trait, variance and log weight of every node."""
     if fit.quadrature != "auto":
-        theta, v = (a.ravel() for a in np.meshgrid(np.linspace(-4, 4, 40), np.linspace(0.02, 4, 40)))
+        theta, v = (
+            a.ravel() for a in np.meshgrid(np.linspace(-4, 4, 40), np.linspace(0.02, 4, 40))
+        )
         log_prior = -(fit.prior["df"] / 2 + 1) * np.log(v) - fit.prior["scale"] / (2 * v)
         return theta, v, log_prior - theta**2 / 2
     rows = []
@@ -37,7 +39,11 @@ def graded_scorer(fit):
     """Builds the table once, as a bank does, and returns the function to time."""
     theta, v, log_weight = graded_grid(fit)
     n = len(fit.items)
-    delta = np.pad(fit.thresholds["delta"].to_numpy().reshape(n, -1), ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+    delta = np.pad(
+        fit.thresholds["delta"].to_numpy().reshape(n, -1),
+        ((0, 0), (1, 1)),
+        constant_values=(-np.inf, np.inf),
+    )
     z = (delta[:, :, None] - theta) / np.sqrt(v + fit.items["idd"].to_numpy()[:, None, None])
     probability = np.where(z[:, :-1] > 0, -np.diff(ndtr(-z), axis=1), np.diff(ndtr(z), axis=1))
     table = np.log(np.maximum(probability, 1e-300)).reshape(-1, len(theta))

@@ -6,6 +6,7 @@ peer in the same run, on the same data, one thread each, and asserts that their 
 
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -105,3 +106,21 @@ def r_peer(package: str, data: pd.DataFrame, call: str, result: str) -> tuple[fl
 def with_holes(table: pd.DataFrame, share: float = 0.1, seed: int = 0) -> pd.DataFrame:
     """A copy with cells missing at random."""
     return table.mask(np.random.default_rng(seed).random(table.shape) < share)
+
+
+def extra_memory(setup: str, call: str) -> tuple[float, str]:
+    """The peak megabytes that `call` adds after `setup`, in a fresh process, and its time."""
+    if sys.platform != "linux":
+        raise MissingPeer("Linux's /proc")
+    script = f"""
+import pathlib, re, time, ogive
+{setup}
+def kilobytes(field):
+    return int(re.search(field + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+pathlib.Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+before, start = kilobytes("VmRSS"), time.perf_counter()
+{call}
+print(time.perf_counter() - start, (kilobytes("VmHWM") - before) / 1024)
+"""
+    seconds, megabytes = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
+    return megabytes, duration(seconds)

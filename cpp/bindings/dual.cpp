@@ -21,8 +21,9 @@ void bind_settings(py::module_& module) {
   using Numbers = std::vector<double>;
   using Optional = std::optional<double>;
   py::class_<Scoring>(module, "Scoring")
-      .def(py::init<double, Optional, Optional, int, bool, Numbers, Numbers>(), "prior_df"_a, "prior_scale"_a,
-           "pdd_max"_a, "quadrature"_a, "constant_pdd"_a, "trait_nodes"_a, "trait_weights"_a)
+      .def(py::init<double, Optional, Optional, int, bool, Numbers, Numbers>(), "prior_df"_a,
+           "prior_scale"_a, "pdd_max"_a, "quadrature"_a, "constant_pdd"_a, "trait_nodes"_a,
+           "trait_weights"_a)
       .def_readonly("prior_df", &Scoring::prior_df)
       .def_readonly("prior_scale", &Scoring::prior_scale)
       .def_readonly("pdd_max", &Scoring::pdd_max)
@@ -32,15 +33,20 @@ void bind_settings(py::module_& module) {
       .def_readonly("trait_weights", &Scoring::trait_weights);
 
   py::class_<Options>(module, "Options")
-      .def(py::init([](std::string_view model, std::optional<Scale> scale, Optional mean_pdd, bool equal_idd,
-                       bool estimate_trait_prior, bool columns_are_items, const Scoring& scoring) {
-             return Options{kind_named(model), scale, mean_pdd, equal_idd, estimate_trait_prior, columns_are_items, scoring};
+      .def(py::init([](std::string_view model, std::optional<Scale> scale, Optional mean_pdd,
+                       bool equal_idd, bool estimate_trait_prior, bool columns_are_items,
+                       const Scoring& scoring) {
+             return Options{kind_named(model), scale,  mean_pdd, equal_idd, estimate_trait_prior,
+                            columns_are_items, scoring};
            }),
-           "model"_a, "scale"_a, "mean_pdd"_a, "equal_idd"_a, "estimate_trait_prior"_a, "columns_are_items"_a, "scoring"_a);
+           "model"_a, "scale"_a, "mean_pdd"_a, "equal_idd"_a, "estimate_trait_prior"_a,
+           "columns_are_items"_a, "scoring"_a);
 
   py::class_<PublishedItems>(module, "PublishedItems")
-      .def(py::init<std::vector<std::string>, Numbers, Numbers, std::vector<Numbers>, Numbers, Numbers, Numbers, Numbers>(),
-           "names"_a, "loadings"_a, "idd"_a, "deltas"_a, "means"_a, "sds"_a, "locations"_a, "slopes"_a);
+      .def(py::init<std::vector<std::string>, Numbers, Numbers, std::vector<Numbers>, Numbers,
+                    Numbers, Numbers, Numbers>(),
+           "names"_a, "loadings"_a, "idd"_a, "deltas"_a, "means"_a, "sds"_a, "locations"_a,
+           "slopes"_a);
 }
 
 void bind_results(py::module_& module) {
@@ -66,7 +72,9 @@ void bind_results(py::module_& module) {
 /// A function with the thread count as a further, last argument.
 template <class Result, class... Parameters>
 auto threaded(Result (*function)(Parameters...)) {
-  return [function](Parameters... arguments, int threads) { return run(threads, [&] { return function(arguments...); }); };
+  return [function](Parameters... arguments, int threads) {
+    return run(threads, [&] { return function(arguments...); });
+  };
 }
 
 }  // namespace
@@ -87,11 +95,14 @@ void bind_dual(py::module_ module) {
   module.def("analyse_persons", [](const Bank& bank, const Responses& responses, int threads) {
     return PersonTable{run(threads, [&] { return analyse_persons(bank, responses); })};
   });
-  module.def("reliability", [](const Bank& bank, const Responses& responses, const PersonTable& persons, int threads) {
+  module.def("reliability", [](const Bank& bank, const Responses& responses,
+                               const PersonTable& persons, int threads) {
     return run(threads, [&] { return reliability(bank, responses, persons.table); });
   });
-  module.def("likelihood_ratio_test", [](const PersonTable& persons) { return likelihood_ratio_test(persons.table); });
-  module.def("moderation", [](const Array<double>& predictor, const Array<double>& criterion, const PersonTable& persons) {
+  module.def("likelihood_ratio_test",
+             [](const PersonTable& persons) { return likelihood_ratio_test(persons.table); });
+  module.def("moderation", [](const Array<double>& predictor, const Array<double>& criterion,
+                              const PersonTable& persons) {
     return moderation(as_span(predictor), as_span(criterion), persons.table.numbers("pdd"));
   });
 }

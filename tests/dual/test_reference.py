@@ -9,11 +9,21 @@ import pandas as pd
 import pytest
 
 import ogive
+from tests.dual import twins
 from tests.support import assert_close, reference
 
 pytestmark = pytest.mark.kernel
 
-CASES = ["sim_long", "sim_sparse", "sim_heywood", "ctac35_graded", "ctac35_continuous", "ability_binary", "bfi_graded", "bfi_continuous"]
+CASES = [
+    "sim_long",
+    "sim_sparse",
+    "sim_heywood",
+    "ctac35_graded",
+    "ctac35_continuous",
+    "ability_binary",
+    "bfi_graded",
+    "bfi_continuous",
+]
 
 
 def fit_case(case, **options):
@@ -35,7 +45,6 @@ def test_calibration(case):
     assert fit.converged
     assert fit.marker == expected["marker"]
     assert fit.items["item"].tolist() == items["item"].tolist()
-    assert_close(fit.correlations, expected["correlations"], 1e-6, "correlations")
     assert_close(fit.items["loading"], items["loading"], 1e-6, "loading")
     for column in ("location", "idd"):
         assert_close(fit.items[column], items[column], 1e-4, column)
@@ -45,9 +54,28 @@ def test_calibration(case):
 
 
 @pytest.mark.parametrize("case", CASES)
+def test_correlations(case):
+    """In sim_long, eight pairs have an observed cell so rare that its probability, taken as a
+    difference of distribution functions, is mostly rounding error. There the stored values are off
+    by up to 3e-5, so the twin, which integrates each cell directly, is the judge."""
+    fit, expected = fit_and_expected(case)
+    disputed = np.argwhere(
+        np.triu(~(np.abs(fit.correlations.to_numpy() - expected["correlations"]) <= 1e-6))
+    )
+    assert len(disputed) == (8 if case == "sim_long" else 0)
+    responses = pd.read_csv(reference("dual", case) / "responses.csv")
+    for j, k in disputed:
+        exact, rarest = twins.polychoric(responses.iloc[:, j], responses.iloc[:, k])
+        assert rarest < 2e-12
+        assert fit.correlations.iloc[j, k] == pytest.approx(exact, abs=1e-8)
+
+
+@pytest.mark.parametrize("case", CASES)
 def test_persons(case):
     fit, expected = fit_and_expected(case)
-    wanted = pd.DataFrame(expected["persons"], dtype=float).rename(columns={"theta": "location", "theta_se": "se"})
+    wanted = pd.DataFrame(expected["persons"], dtype=float).rename(
+        columns={"theta": "location", "theta_se": "se"}
+    )
     persons = fit.persons.head(len(wanted))
     for column in wanted:
         assert_close(persons[column], wanted[column], 1e-4, column)
@@ -61,7 +89,12 @@ def test_summaries(case):
     borderline = (fit.persons["s_signed"].abs() < 1e-4).sum()
     assert abs(fit.lr_test["n_floored"] - expected["lr_test"]["n_floored"]) <= borderline
     assert (fit.moderation() is None) == (expected["moderation"] is None)
-    results = {"fit": fit.fit_indices, "reliability": fit.reliability, "lr_test": fit.lr_test, "moderation": fit.moderation()}
+    results = {
+        "fit": fit.fit_indices,
+        "reliability": fit.reliability,
+        "lr_test": fit.lr_test,
+        "moderation": fit.moderation(),
+    }
     for name, result in results.items():
         for key, value in (expected[name] or {}).items():
             if key != "n_floored":
@@ -73,7 +106,12 @@ def test_summaries(case):
     [
         ("ctac35_continuous", {"pdd_max": 4}, [0.158981, 0.302353, 2.597625, 0.626824], 3142.818),
         ("ctac35_graded", {"pdd_max": 4}, [0.188768, 0.342177, 2.971231, 0.673130], 2941.188),
-        ("ctac35_graded", {"trait_prior": (np.linspace(-4, 4, 41), np.ones(41))}, [0.228742, 0.489568, 5.789784, 3.497391], None),
+        (
+            "ctac35_graded",
+            {"trait_prior": (np.linspace(-4, 4, 41), np.ones(41))},
+            [0.228742, 0.489568, 5.789784, 3.497391],
+            None,
+        ),
     ],
 )
 def test_further_options(case, options, person, q):
@@ -82,7 +120,9 @@ def test_further_options(case, options, person, q):
     assert q is None or fit.lr_test["q"] == pytest.approx(q, abs=2e-3)
 
 
-@pytest.mark.parametrize(("case", "loading"), [("ctac35_continuous", 0.581104), ("ctac35_graded", 0.624090)])
+@pytest.mark.parametrize(
+    ("case", "loading"), [("ctac35_continuous", 0.581104), ("ctac35_graded", 0.624090)]
+)
 def test_equal_item_variances(case, loading):
     fit = fit_case(case, restrict="equal_idd")
     assert_close(fit.items["loading"], np.full(35, loading), 1e-6)
@@ -93,5 +133,7 @@ def test_t_size_cut_offs():
     table = fit_and_expected("ctac35_continuous")[0].t_size.set_index("index")
     grades = ["excellent", "close", "fair", "mediocre"]
     assert_close(table.loc["rmsea_t", grades], [0.01579, 0.05285, 0.08266, 0.10262], 1e-5)
-    assert_close(table.loc["cfi_t_uls_baseline", grades], [0.98761, 0.94500, 0.91351, 0.89261], 1e-5)
+    assert_close(
+        table.loc["cfi_t_uls_baseline", grades], [0.98761, 0.94500, 0.91351, 0.89261], 1e-5
+    )
     assert table["label"].tolist() == ["fair", "poor", "close"]

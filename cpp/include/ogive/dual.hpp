@@ -102,7 +102,8 @@ OGIVE_API Matrix polychoric(const Responses& responses, bool columns_are_items =
 OGIVE_API Table analyse_persons(const Bank& bank, const Responses& responses);
 
 /// `persons` is the result of analyse_persons.
-OGIVE_API Statistics reliability(const Bank& bank, const Responses& responses, const Table& persons);
+OGIVE_API Statistics reliability(const Bank& bank, const Responses& responses,
+                                 const Table& persons);
 
 /// The test of whether a person variance is needed.
 OGIVE_API Statistics likelihood_ratio_test(const Table& persons);

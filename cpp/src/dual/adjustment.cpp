@@ -29,38 +29,48 @@ struct Moments {
 /// Adds aaᵀ, or aᵀa, to the lower triangle of `gram`, in parallel strips.
 void add_to_gram(Matrix& gram, ConstView a, Transpose transpose) {
   const auto part = [&](std::size_t from, std::size_t count) {
-    return transpose == Transpose::first ? a.block(0, from, a.rows, count) : a.block(from, 0, count, a.columns);
+    return transpose == Transpose::first ? a.block(0, from, a.rows, count)
+                                         : a.block(from, 0, count, a.columns);
   };
   parallel_blocks(gram.rows, kStrip, [&](std::size_t left, std::size_t right) {
     const std::size_t below = gram.rows - left;
-    add_product(View(gram).block(left, left, below, right - left), 1, part(left, below), part(left, right - left), transpose);
+    add_product(View(gram).block(left, left, below, right - left), 1, part(left, below),
+                part(left, right - left), transpose);
   });
 }
 
 /// Adds Jᵀ times the rows of `by_pair`, which belong to the pairs from `first` on.
-void add_by_item(Matrix& by_item, ConstView by_pair, std::size_t first, const Influence& influence, std::span<const double> loadings) {
+void add_by_item(Matrix& by_item, ConstView by_pair, std::size_t first, const Influence& influence,
+                 std::span<const double> loadings) {
   for (std::size_t row = 0; row < by_pair.rows; ++row) {
     const auto [j, k] = influence.pairs()[first + row];
     const double* values = by_pair.data + row * by_pair.stride;
-    for (std::size_t column = 0; column < by_pair.columns; ++column) by_item(j, column) += loadings[k] * values[column];
-    for (std::size_t column = 0; column < by_pair.columns; ++column) by_item(k, column) += loadings[j] * values[column];
+    for (std::size_t column = 0; column < by_pair.columns; ++column)
+      by_item(j, column) += loadings[k] * values[column];
+    for (std::size_t column = 0; column < by_pair.columns; ++column)
+      by_item(k, column) += loadings[j] * values[column];
   }
 }
 
-Matrix read_part(const Influence& influence, std::size_t first_pair, std::size_t pairs, std::size_t first_person, std::size_t persons) {
+Matrix read_part(const Influence& influence, std::size_t first_pair, std::size_t pairs,
+                 std::size_t first_person, std::size_t persons) {
   Matrix part(pairs, persons);
   parallel_blocks(pairs, divide_up(50'000, persons), [&](std::size_t first, std::size_t last) {
-    for (std::size_t row = first; row < last; ++row) influence.read(first_pair + row, first_person, persons, part.row(row));
+    for (std::size_t row = first; row < last; ++row)
+      influence.read(first_pair + row, first_person, persons, part.row(row));
   });
   return part;
 }
 
-Moments by_pairs(const Influence& influence, std::size_t persons, std::span<const double> loadings) {
+Moments by_pairs(const Influence& influence, std::size_t persons,
+                 std::span<const double> loadings) {
   const std::size_t pairs = influence.pairs().size(), n = loadings.size();
   Moments moments{Matrix(pairs, pairs), Matrix(n, n)};
   for (std::size_t first = 0; first < persons; first += kDepth) {
     check_interrupt();
-    add_to_gram(moments.gram, read_part(influence, 0, pairs, first, std::min(kDepth, persons - first)), Transpose::second);
+    add_to_gram(moments.gram,
+                read_part(influence, 0, pairs, first, std::min(kDepth, persons - first)),
+                Transpose::second);
   }
   mirror_lower(moments.gram);
   Matrix projected(n, pairs), transposed(pairs, n);
@@ -73,7 +83,8 @@ Moments by_pairs(const Influence& influence, std::size_t persons, std::span<cons
   return moments;
 }
 
-Moments by_persons(const Influence& influence, std::size_t persons, std::span<const double> loadings) {
+Moments by_persons(const Influence& influence, std::size_t persons,
+                   std::span<const double> loadings) {
   const std::size_t pairs = influence.pairs().size();
   Moments moments{Matrix(persons, persons)};
   Matrix projected(loadings.size(), persons);
@@ -97,27 +108,35 @@ double trace(const Matrix& matrix) {
 
 }  // namespace
 
-double Traces::adjust(double statistic, double df) const { return std::sqrt(df / second) * (statistic - first) + df; }
+double Traces::adjust(double statistic, double df) const {
+  return std::sqrt(df / second) * (statistic - first) + df;
+}
 
-Adjustment chi_square_adjustment(const Sample& sample, const Matrix& correlations, std::span<const double> loadings, double most_operations) {
+Adjustment chi_square_adjustment(const Sample& sample, const Matrix& correlations,
+                                 std::span<const double> loadings, double most_operations) {
   const std::size_t n = loadings.size(), pairs = n * (n - 1) / 2, persons = sample.persons;
   const std::size_t size = std::min(pairs, persons);
   if (size > kLargestGram || 1.0 * size * pairs * persons > most_operations) return {};
-  const Moments moments = (pairs <= persons ? by_pairs : by_persons)(Influence(sample, correlations), persons, loadings);
-  const double total = trace(moments.gram), total_square = dot(moments.gram.values, moments.gram.values);
+  const Moments moments = (pairs <= persons ? by_pairs : by_persons)(
+      Influence(sample, correlations), persons, loadings);
+  const double total = trace(moments.gram),
+               total_square = dot(moments.gram.values, moments.gram.values);
   Adjustment adjustment{{}, {total / persons, total_square / square(persons)}};
 
   Matrix k(n, n);
   const double squares = dot(loadings, loadings);
   for (std::size_t i = 0; i < n; ++i) {
-    for (std::size_t j = 0; j < n; ++j) k(i, j) = i == j ? squares - square(loadings[i]) : loadings[i] * loadings[j];
+    for (std::size_t j = 0; j < n; ++j)
+      k(i, j) = i == j ? squares - square(loadings[i]) : loadings[i] * loadings[j];
   }
   const auto factor = Cholesky::factor(std::move(k));
   if (!factor) return adjustment;
   const Matrix inverse = factor->inverse();
   const Matrix along = product(inverse, moments.first);
   adjustment.model = {(total - trace(along)) / persons,
-                      (total_square - 2 * dot(inverse.values, moments.second.values) + trace(product(along, along))) / square(persons)};
+                      (total_square - 2 * dot(inverse.values, moments.second.values) +
+                       trace(product(along, along))) /
+                          square(persons)};
   return adjustment;
 }
 

@@ -12,10 +12,16 @@ struct BlockScores {
   std::vector<double> location, se, pdd, pdd_se;
   std::vector<Status> status;
 
-  BlockScores(const DualModel& model, const AnswerBlock& block, bool constant_pdd, double* trait_shares = nullptr)
-      : location(block.stride), se(block.stride), pdd(block.stride, 1), pdd_se(block.stride), status(block.stride) {
-    model.integrate(block, constant_pdd || model.parameters().scoring.constant_pdd,
-                    {location.data(), se.data(), pdd.data(), pdd_se.data(), status.data(), trait_shares});
+  BlockScores(const DualModel& model, const AnswerBlock& block, bool constant_pdd,
+              double* trait_shares = nullptr)
+      : location(block.stride),
+        se(block.stride),
+        pdd(block.stride, 1),
+        pdd_se(block.stride),
+        status(block.stride) {
+    model.integrate(
+        block, constant_pdd || model.parameters().scoring.constant_pdd,
+        {location.data(), se.data(), pdd.data(), pdd_se.data(), status.data(), trait_shares});
   }
 };
 

@@ -11,7 +11,8 @@ namespace ogive::dual {
 namespace {
 
 /// A threshold for each step of the scale, whether or not its categories are used.
-std::vector<double> thresholds_of(const Sample& sample, std::size_t item, const Parameters& parameters) {
+std::vector<double> thresholds_of(const Sample& sample, std::size_t item,
+                                  const Parameters& parameters) {
   const auto& used = sample.tallies[item].values;
   std::vector<double> thresholds;
   for (std::size_t k = 0; parameters.code(k) < sample.scale.highest; ++k) {
@@ -22,30 +23,40 @@ std::vector<double> thresholds_of(const Sample& sample, std::size_t item, const 
 }
 
 void add_notes(const Sample& sample, const Factor& factor, std::vector<Note>& notes) {
-  const auto note_items = [&](const auto& applies, const char* before, const char* after, bool warning) {
+  const auto note_items = [&](const auto& applies, const char* before, const char* after,
+                              bool warning) {
     std::vector<std::string> names;
     for (std::size_t j = 0; j < sample.items(); ++j) {
       if (applies(factor.parameters.items[j], sample.tallies[j])) names.push_back(sample.names[j]);
     }
     if (!names.empty()) notes.push_back({message(before, quoted_list(names), after), warning});
   };
-  note_items([](const Item& item, const Tally&) { return std::abs(item.loading) >= kLargestLoading; },
-             "Heywood case: the loading of ",
-             " is at its bound. The mean person variance is then near zero, and differences in "
-             "consistency vanish. Look for duplicated items, or collect more answers.", true);
-  note_items([](const Item& item, const Tally&) { return item.loading < 0; }, "Reversed: ",
-             ". A negative loading needs no recoding.", false);
-  note_items([](const Item& item, const Tally& tally) { return tally.values.size() < item.categories(); },
-             "Some categories are unused in ", ". New answers in those categories will be treated as missing.", false);
+  note_items(
+      [](const Item& item, const Tally&) { return std::abs(item.loading) >= kLargestLoading; },
+      "Heywood case: the loading of ",
+      " is at its bound. The mean person variance is then near zero, and differences in "
+      "consistency vanish. Look for duplicated items, or collect more answers.",
+      true);
+  note_items([](const Item& item, const Tally&) { return item.loading < 0; },
+             "Reversed: ", ". A negative loading needs no recoding.", false);
+  note_items(
+      [](const Item& item, const Tally& tally) { return tally.values.size() < item.categories(); },
+      "Some categories are unused in ",
+      ". New answers in those categories will be treated as missing.", false);
   if (factor.loadings.smallest_eigenvalue < -1e-10) {
     notes.push_back({message("The correlation matrix is indefinite (smallest eigenvalue ",
-                             rounded(factor.loadings.smallest_eigenvalue), "). Least squares does not need it smoothed.")});
+                             rounded(factor.loadings.smallest_eigenvalue),
+                             "). Least squares does not need it smoothed.")});
   }
-  const auto coarse = [](const Tally& tally) { return tally.values.size() <= 11 && tally.answers >= 2 * tally.values.size(); };
+  const auto coarse = [](const Tally& tally) {
+    return tally.values.size() <= 11 && tally.answers >= 2 * tally.values.size();
+  };
   if (sample.kind == Kind::continuous && std::ranges::all_of(sample.tallies, coarse)) {
-    notes.push_back({"The continuous model was given ratings with few different values. That alone "
-                     "makes persons seem to differ in variance, and inflates Q. Prefer the graded "
-                     "model, with categories if the codes are not consecutive.", true});
+    notes.push_back(
+        {"The continuous model was given ratings with few different values. That alone "
+         "makes persons seem to differ in variance, and inflates Q. Prefer the graded "
+         "model, with categories if the codes are not consecutive.",
+         true});
   }
 }
 
@@ -72,7 +83,8 @@ Factor fit_factor(const Sample& sample, const Options& options, std::vector<Note
 
 Calibration calibrate(const Responses& responses, const Options& options) {
   if (responses.items() < 3) {
-    refuse("A dual model needs at least 3 items, not ", responses.items(), ". Give a column per item.");
+    refuse("A dual model needs at least 3 items, not ", responses.items(),
+           ". Give a column per item.");
   }
   check(options.scoring);
   const Sample sample = read_sample(responses.copy(), options);
@@ -85,7 +97,11 @@ Calibration calibrate(const Responses& responses, const Options& options) {
   if (options.estimate_trait_prior) estimate_trait_prior(responses, factor.parameters);
   const std::size_t marker = marker_of(factor.parameters.items);
   return {Bank(std::make_shared<DualModel>(sample.names, std::move(factor.parameters))),
-          std::move(factor.correlations), marker, sample.persons, factor.loadings.converged, std::move(notes)};
+          std::move(factor.correlations),
+          marker,
+          sample.persons,
+          factor.loadings.converged,
+          std::move(notes)};
 }
 
 }  // namespace ogive::dual

@@ -42,7 +42,8 @@ double log_integral(const Function& f, double low, double high) {
     const double length = (end - mode) / kPanels;
     for (int panel = 0; panel < kPanels; ++panel) {
       for (std::size_t k = 0; k < kPanelNodes; ++k) {
-        sum += std::abs(length) * panel_rule().weights[k] * std::exp(f(mode + (panel + panel_rule().nodes[k]) * length) - top);
+        sum += std::abs(length) * panel_rule().weights[k] *
+               std::exp(f(mode + (panel + panel_rule().nodes[k]) * length) - top);
       }
     }
   }
@@ -61,7 +62,8 @@ CrossTabulator::CrossTabulator(const Sample& sample)
   for (std::size_t item = 0; item < sample.items(); ++item) {
     const std::size_t categories = sample.tallies[item].values.size();
     bits_[item].resize(categories * words_);
-    for (std::size_t rank = 0; rank < categories; ++rank) mark_rank(sample.ranks[item], rank, &bits_[item][rank * words_]);
+    for (std::size_t rank = 0; rank < categories; ++rank)
+      mark_rank(sample.ranks[item], rank, &bits_[item][rank * words_]);
   }
 }
 
@@ -76,7 +78,8 @@ void CrossTabulator::count(std::size_t first, std::size_t second, Matrix& counts
   for (std::size_t row = 0; row < rows; ++row) {
     double rest = across.values[row].count;
     for (std::size_t column = 0; column < columns; ++column) {
-      rest -= counts(row, column) = count_common(&bits_[first][row * words_], &bits_[second][column * words_], words_);
+      rest -= counts(row, column) =
+          count_common(&bits_[first][row * words_], &bits_[second][column * words_], words_);
     }
     if (columns < counts.columns) counts(row, columns) = rest;
   }
@@ -92,7 +95,8 @@ void CellModel::reset(std::span<const double> first_cuts, std::span<const double
   second_ = second_cuts;
   z_ = 0;
   const std::size_t padded = round_up((first_.size() - 2) * (second_.size() - 2), kWidestVector);
-  for (auto* values : {&differences_, &sums_, &integrals_, &slopes_, &bends_}) values->assign(padded + 1, 0);
+  for (auto* values : {&differences_, &sums_, &integrals_, &slopes_, &bends_})
+    values->assign(padded + 1, 0);
   corner_.clear();
   std::size_t next = 0;
   for (const double h : first_) {
@@ -103,7 +107,8 @@ void CellModel::reset(std::span<const double> first_cuts, std::span<const double
       sums_[next++] = square(h + k) / 8;
     }
   }
-  for (const auto& [cuts, shares] : {std::pair(first_, &first_shares_), std::pair(second_, &second_shares_)}) {
+  for (const auto& [cuts, shares] :
+       {std::pair(first_, &first_shares_), std::pair(second_, &second_shares_)}) {
     shares->clear();
     double below = 0;
     for (const double cut : cuts.subspan(1)) {
@@ -130,13 +135,16 @@ void CellModel::move_to(double z) {
   std::ranges::fill(slopes_, 0.0);
   const double one = 1, growth = std::exp(2 * z);
   add_corner_slopes(corners, {&z, 1}, {&one, 1}, slopes_.data());
-  for (std::size_t k = 0; k < corners.count; ++k) bends_[k] = slopes_[k] * log_slope_derivative(differences_[k], sums_[k], growth);
+  for (std::size_t k = 0; k < corners.count; ++k)
+    bends_[k] = slopes_[k] * log_slope_derivative(differences_[k], sums_[k], growth);
 }
 
 CellModel::Cell CellModel::cell(std::size_t row, std::size_t column) const {
   const std::size_t* top = &corner_[row * second_.size() + column];
   const std::size_t* bottom = top + second_.size();
-  const auto rectangle = [&](const std::vector<double>& at) { return at[bottom[1]] - at[bottom[0]] - at[top[1]] + at[top[0]]; };
+  const auto rectangle = [&](const std::vector<double>& at) {
+    return at[bottom[1]] - at[bottom[0]] - at[top[1]] + at[top[0]];
+  };
   const double probability = first_shares_[row] * second_shares_[column] + rectangle(integrals_);
   if (probability < kRare) return rare_cell(row, column);
   const double reciprocal = 1 / probability;
@@ -147,15 +155,18 @@ CellModel::Cell CellModel::cell(std::size_t row, std::size_t column) const {
 CellModel::Cell CellModel::rare_cell(std::size_t row, std::size_t column) const {
   const double r = std::tanh(z_), stretch = std::cosh(z_), growth = std::exp(2 * z_);
   const auto log_density = [&](double x) {
-    return log_normal_density(x) + log_normal_interval((second_[column] - r * x) * stretch, (second_[column + 1] - r * x) * stretch);
+    return log_normal_density(x) + log_normal_interval((second_[column] - r * x) * stretch,
+                                                       (second_[column + 1] - r * x) * stretch);
   };
-  Cell cell{1, log_integral(log_density, std::max(first_[row], -12.0), std::min(first_[row + 1], 12.0))};
+  Cell cell{
+      1, log_integral(log_density, std::max(first_[row], -12.0), std::min(first_[row + 1], 12.0))};
   for (const std::size_t down : {0, 1}) {
     for (const std::size_t across : {0, 1}) {
       const std::size_t k = corner_[(row + down) * second_.size() + column + across];
       if (k + 1 == sums_.size()) continue;
       const double exponent = differences_[k] * (1 + growth) + sums_[k] * (1 + 1 / growth);
-      const double slope = (down == across ? 1 : -1) * std::exp(-exponent - cell.log_scale) / (2 * std::numbers::pi * stretch);
+      const double slope = (down == across ? 1 : -1) * std::exp(-exponent - cell.log_scale) /
+                           (2 * std::numbers::pi * stretch);
       cell.slope += slope;
       cell.bend += slope * log_slope_derivative(differences_[k], sums_[k], growth);
     }

@@ -6,7 +6,8 @@
 
 namespace ogive::dual {
 
-Statistics indices_of(const Sample& sample, const Matrix& correlations, std::span<const double> loadings, double most_operations);
+Statistics indices_of(const Sample& sample, const Matrix& correlations,
+                      std::span<const double> loadings, double most_operations);
 
 /// The options that read responses as the calibration did, without its checks for stray values.
 Options settled_options(const Calibration& calibration, Options options = {});

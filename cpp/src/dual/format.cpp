@@ -12,7 +12,8 @@ Scoring read_scoring(const JsonReader& model) {
                   .constant_pdd = model["constant_pdd"].flag(),
                   .trait_nodes = model["trait_nodes"].numbers(),
                   .trait_weights = model["trait_weights"].numbers()};
-  if (const double cap = model["pdd_max"].number_or(kInfinity); cap < kInfinity) scoring.pdd_max = cap;
+  if (const double cap = model["pdd_max"].number_or(kInfinity); cap < kInfinity)
+    scoring.pdd_max = cap;
   return scoring;
 }
 
@@ -68,7 +69,8 @@ std::shared_ptr<const Model> read_model(const SavedModel& saved) {
                         model["bounded"].flag(),
                         model["mean_pdd"].number(),
                         read_scoring(model)};
-  for (const JsonReader& entry : saved.items) parameters.items.push_back(read_item(entry, parameters.kind));
+  for (const JsonReader& entry : saved.items)
+    parameters.items.push_back(read_item(entry, parameters.kind));
   return std::make_shared<DualModel>(saved.item_names, std::move(parameters));
 }
 

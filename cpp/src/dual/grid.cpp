@@ -18,7 +18,8 @@ double log_prior(double u, double df) { return -(df * u + std::exp(-u)) / 2; }
 
 Nodes equally_spaced_variances(const Parameters& parameters) {
   const Scoring& scoring = parameters.scoring;
-  const double step = (scoring.pdd_max.value_or(kHighestVariance) - kLowestVariance) / (scoring.quadrature - 1);
+  const double step =
+      (scoring.pdd_max.value_or(kHighestVariance) - kLowestVariance) / (scoring.quadrature - 1);
   Nodes nodes;
   for (int k = 0; k < scoring.quadrature; ++k) {
     const double v = kLowestVariance + k * step;
@@ -37,9 +38,11 @@ Nodes fitted_variances(const Parameters& parameters, std::size_t answers) {
   if (const auto cap = parameters.scoring.pdd_max) {
     const double top = std::log(*cap / scale);
     const double bottom = std::min(lowest, top - 2);
-    const QuadratureRule rule = gauss_legendre(std::ceil(1.6 * (top - bottom) / step) + 16, bottom, top);
+    const QuadratureRule rule =
+        gauss_legendre(std::ceil(1.6 * (top - bottom) / step) + 16, bottom, top);
     for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
-      nodes.add(scale * std::exp(rule.nodes[k]), std::log(rule.weights[k]) + log_prior(rule.nodes[k], df));
+      nodes.add(scale * std::exp(rule.nodes[k]),
+                std::log(rule.weights[k]) + log_prior(rule.nodes[k], df));
     }
     return nodes;
   }
@@ -74,7 +77,8 @@ Grid make_grid(const Parameters& parameters, std::size_t answers, bool constant_
   Grid grid{.traits = shared_traits(scoring)};
   // More than an even share of the posterior on an end node is a pile-up.
   const double even_share = scoring.quadrature > 0 ? 1.0 / scoring.quadrature : kInfinity;
-  if (scoring.trait_nodes.empty()) grid.trait_edge_limit = scoring.quadrature > 0 ? even_share : 1e-7;
+  if (scoring.trait_nodes.empty())
+    grid.trait_edge_limit = scoring.quadrature > 0 ? even_share : 1e-7;
   if (constant_pdd) {
     grid.variances.add(parameters.mean_pdd, 0);
   } else if (scoring.quadrature > 0) {
@@ -98,7 +102,8 @@ void Posteriors::set(std::size_t person, const double* sums, const Grid& grid) c
   pdd[person] = constant ? grid.variances.values[0] : sums[kVariance] * share;
   pdd_se[person] = constant ? 0 : spread(kVarianceSquare, pdd[person]);
   const double variance_edge = std::max(sums[kLowVarianceEdge], sums[kHighVarianceEdge]) * share;
-  if (!(variance_edge <= grid.variance_edge_limit && sums[kTraitEdge] * share <= grid.trait_edge_limit)) {
+  if (!(variance_edge <= grid.variance_edge_limit &&
+        sums[kTraitEdge] * share <= grid.trait_edge_limit)) {
     status[person] = Status::edge;
   }
   if (trait_shares == nullptr) return;

@@ -26,15 +26,20 @@ Matrix continuous_table(const Sample& sample, std::size_t first, std::size_t sec
 class ThresholdEffect {
  public:
   ThresholdEffect(const Sample& sample, std::size_t item, std::size_t other, double r)
-      : cuts_(sample.cuts[item]), other_cuts_(sample.cuts[other]), answers_(sample.tallies[item].answers), r_(r), sums_(cuts_.size()) {}
+      : cuts_(sample.cuts[item]),
+        other_cuts_(sample.cuts[other]),
+        answers_(sample.tallies[item].answers),
+        r_(r),
+        sums_(cuts_.size()) {}
 
   /// Adds weight · ∂log P/∂τ for the two thresholds of a cell, divided by φ(τ).
   void add(std::size_t rank, std::size_t other_rank, double weight, double log_probability) {
     const double stretch = 1 / std::sqrt(1 - square(r_));
     for (const std::size_t cut : {rank, rank + 1}) {
       if (std::isinf(cuts_[cut])) continue;
-      const double log_conditional = log_normal_interval((other_cuts_[other_rank] - r_ * cuts_[cut]) * stretch,
-                                                         (other_cuts_[other_rank + 1] - r_ * cuts_[cut]) * stretch);
+      const double log_conditional =
+          log_normal_interval((other_cuts_[other_rank] - r_ * cuts_[cut]) * stretch,
+                              (other_cuts_[other_rank + 1] - r_ * cuts_[cut]) * stretch);
       sums_[cut] += (cut == rank ? -weight : weight) * std::exp(log_conditional - log_probability);
     }
   }
@@ -44,7 +49,8 @@ class ThresholdEffect {
     std::vector<double> effects(cuts_.size());
     for (std::size_t cut = 1; cut + 1 < cuts_.size(); ++cut) {
       const double share = normal_cdf(cuts_[cut]);
-      for (std::size_t rank = 0; rank + 1 < cuts_.size(); ++rank) effects[rank] += sums_[cut] * ((rank < cut ? 1 : 0) - share) / answers_;
+      for (std::size_t rank = 0; rank + 1 < cuts_.size(); ++rank)
+        effects[rank] += sums_[cut] * ((rank < cut ? 1 : 0) - share) / answers_;
     }
     return effects;
   }
@@ -55,7 +61,8 @@ class ThresholdEffect {
   std::vector<double> sums_;
 };
 
-Matrix categorical_table(const Sample& sample, const CrossTabulator& tabulator, std::size_t first, std::size_t second, double r) {
+Matrix categorical_table(const Sample& sample, const CrossTabulator& tabulator, std::size_t first,
+                         std::size_t second, double r) {
   Matrix counts;
   tabulator.count(first, second, counts);
   CellModel cells;
@@ -77,7 +84,8 @@ Matrix categorical_table(const Sample& sample, const CrossTabulator& tabulator, 
   const std::vector<double> by_row = down.by_rank(), by_column = across.by_rank();
   for (std::size_t row = 0; row < table.rows; ++row) {
     for (std::size_t column = 0; column < table.columns; ++column) {
-      table(row, column) = (table(row, column) - by_row[row] - by_column[column]) * sample.persons / information;
+      table(row, column) =
+          (table(row, column) - by_row[row] - by_column[column]) * sample.persons / information;
     }
   }
   return table;
@@ -95,7 +103,8 @@ Influence::Influence(const Sample& sample, const Matrix& correlations) : sample_
   parallel_blocks(pairs_.size(), 64, [&](std::size_t first, std::size_t last) {
     for (std::size_t pair = first; pair < last; ++pair) {
       const auto [j, k] = pairs_[pair];
-      tables_[pair] = tabulator ? categorical_table(sample, *tabulator, j, k, correlations(j, k)) : continuous_table(sample, j, k);
+      tables_[pair] = tabulator ? categorical_table(sample, *tabulator, j, k, correlations(j, k))
+                                : continuous_table(sample, j, k);
     }
   });
 }
@@ -106,7 +115,8 @@ void Influence::read(std::size_t pair, std::size_t first, std::size_t count, dou
   if (sample_.kind == Kind::continuous) {
     const double *x = sample_.standardised.row(j) + first, *y = sample_.standardised.row(k) + first;
     const double centre = table.values[0], factor = table.values[1];
-    for (std::size_t i = 0; i < count; ++i) out[i] = std::isnan(x[i] * y[i]) ? 0 : (x[i] * y[i] - centre) * factor;
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] = std::isnan(x[i] * y[i]) ? 0 : (x[i] * y[i] - centre) * factor;
   } else {
     const Category *x = sample_.ranks[j].data() + first, *y = sample_.ranks[k].data() + first;
     for (std::size_t i = 0; i < count; ++i) out[i] = table(x[i], y[i]);

@@ -16,7 +16,8 @@ namespace {
 void redraw(AnswerBlock& block, const Parameters& parameters, std::uint64_t seed) {
   std::vector<Random> streams;
   std::vector<double> traits;
-  for (std::size_t row = 0; row < block.rows; ++row) traits.push_back(streams.emplace_back(seed, block.first + row).normal());
+  for (std::size_t row = 0; row < block.rows; ++row)
+    traits.push_back(streams.emplace_back(seed, block.first + row).normal());
   for (std::size_t k = 0; k < block.items.size(); ++k) {
     const Item& item = parameters.items[block.items[k]];
     const double sd = std::sqrt(item.variance(parameters.mean_pdd));
@@ -24,7 +25,8 @@ void redraw(AnswerBlock& block, const Parameters& parameters, std::uint64_t seed
       if (block.category_data[at] == kMissing) continue;
       const double latent = item.loading * traits[row] + sd * streams[row].normal();
       if (parameters.is_continuous()) block.value_data[at] = item.mean + item.sd * latent;
-      block.category_data[at] = std::ranges::count_if(item.thresholds, [&](double cut) { return cut < latent; });
+      block.category_data[at] =
+          std::ranges::count_if(item.thresholds, [&](double cut) { return cut < latent; });
     }
   }
 }
@@ -40,8 +42,10 @@ double q_of(std::span<const double> statistics) {
 std::vector<double> signed_statistics(const DualModel& model, const AnswerBlock& block,
                                       const BlockScores& free, const BlockScores& constant) {
   std::vector<double> gains(block.stride), baseline(block.stride);
-  add_log_likelihood(model.parameters(), block, free.location.data(), free.pdd.data(), gains.data());
-  add_log_likelihood(model.parameters(), block, constant.location.data(), constant.pdd.data(), baseline.data());
+  add_log_likelihood(model.parameters(), block, free.location.data(), free.pdd.data(),
+                     gains.data());
+  add_log_likelihood(model.parameters(), block, constant.location.data(), constant.pdd.data(),
+                     baseline.data());
   gains.resize(block.rows);
   for (std::size_t row = 0; row < block.rows; ++row) gains[row] = 2 * (gains[row] - baseline[row]);
   return gains;
@@ -61,7 +65,8 @@ Statistics likelihood_ratio_test(const Table& persons) {
 }
 
 // Replicates keep the original calibration: recalibrating would compound the marker's bias.
-std::vector<double> bootstrap_q(const Bank& bank, const Responses& responses, std::size_t replicates, std::uint64_t seed) {
+std::vector<double> bootstrap_q(const Bank& bank, const Responses& responses,
+                                std::size_t replicates, std::uint64_t seed) {
   const DualModel& model = DualModel::of(bank);
   const Reading reading = model.reading(responses);
   for_each_block(responses, reading, [](const AnswerBlock&) {});  // refuses on this thread
@@ -71,7 +76,8 @@ std::vector<double> bootstrap_q(const Bank& bank, const Responses& responses, st
     for_each_block(responses, reading, [&](const AnswerBlock& observed) {
       AnswerBlock block = observed;
       redraw(block, model.parameters(), Random(seed, replicate).bits());
-      parts[block.first / reading.block_rows] = q_of(signed_statistics(model, block, {model, block, false}, {model, block, true}));
+      parts[block.first / reading.block_rows] =
+          q_of(signed_statistics(model, block, {model, block, false}, {model, block, true}));
     });
     q[replicate] = std::accumulate(parts.begin(), parts.end(), 0.0);
   });

@@ -20,7 +20,8 @@ double cycle(const Matrix& correlations, std::vector<double>& loadings) {
     const double before = loadings[j];
     loadings[j] = 0;
     const double others = dot(loadings, loadings);
-    loadings[j] = others > 0 ? clip(dot({correlations.row(j), loadings.size()}, loadings) / others) : 0;
+    loadings[j] =
+        others > 0 ? clip(dot({correlations.row(j), loadings.size()}, loadings) / others) : 0;
     largest = std::max(largest, std::abs(loadings[j] - before));
   }
   return largest;
@@ -30,7 +31,8 @@ void equalise(const Matrix& correlations, std::vector<double>& loadings) {
   for (double& loading : loadings) loading = loading < 0 ? -1 : 1;
   const std::size_t n = loadings.size();
   double sum = 0;
-  for (std::size_t j = 0; j < n; ++j) sum += loadings[j] * dot({correlations.row(j), n}, loadings) - 1;
+  for (std::size_t j = 0; j < n; ++j)
+    sum += loadings[j] * dot({correlations.row(j), n}, loadings) - 1;
   const double size = std::sqrt(std::max(sum / (n * (n - 1.0)), 0.0));
   for (double& loading : loadings) loading = clip(loading * size);
 }
@@ -42,7 +44,8 @@ Loadings least_squares_loadings(const Matrix& correlations, bool equal) {
   const Spectrum components = spectrum(correlations, true);
   Loadings loadings{std::vector<double>(n), false, components.values.front()};
   std::vector<double>& values = loadings.values;
-  for (std::size_t j = 0; j < n; ++j) values[j] = clip(std::sqrt(components.values.back()) * components.vectors(n - 1, j));
+  for (std::size_t j = 0; j < n; ++j)
+    values[j] = clip(std::sqrt(components.values.back()) * components.vectors(n - 1, j));
   // Short tests with weak correlations can creep for a long time, but their cycles are cheap.
   const std::size_t most_cycles = 2'000 + 200'000'000 / (n * n + 100);
   for (std::size_t k = 0; k < most_cycles && !loadings.converged; ++k) {

@@ -13,8 +13,9 @@ namespace {
 
 Coding coding_of(const Parameters& parameters, const Item& item) {
   if (parameters.is_continuous()) {
-    return parameters.bounded ? Coding::continuous(parameters.scale.lowest, parameters.scale.highest)
-                              : Coding::continuous();
+    return parameters.bounded
+               ? Coding::continuous(parameters.scale.lowest, parameters.scale.highest)
+               : Coding::continuous();
   }
   std::vector<Coding::Entry> entries(item.categories());
   for (std::size_t k = 0; k < entries.size(); ++k) {
@@ -25,10 +26,12 @@ Coding coding_of(const Parameters& parameters, const Item& item) {
 
 /// Clears `uniform` for persons whose answers differ. Most do within a few items.
 template <class Answer>
-void compare_answers(const AnswerBlock& block, const Answer* answers, std::vector<std::uint8_t>& uniform) {
+void compare_answers(const AnswerBlock& block, const Answer* answers,
+                     std::vector<std::uint8_t>& uniform) {
   for (std::size_t row = 0; row < block.rows; ++row) {
     const Answer* first = nullptr;
-    for (std::size_t at = row; uniform[row] != 0 && at < block.category_data.size(); at += block.stride) {
+    for (std::size_t at = row; uniform[row] != 0 && at < block.category_data.size();
+         at += block.stride) {
       if (block.category_data[at] == kMissing) continue;
       if (first == nullptr) first = answers + at;
       uniform[row] = answers[at] == *first;
@@ -47,7 +50,8 @@ DualModel::DualModel(std::vector<std::string> item_names, Parameters parameters)
 
 const DualModel& DualModel::of(const Bank& bank) {
   const auto* model = dynamic_cast<const DualModel*>(&bank.model());
-  if (model == nullptr) refuse("This needs a dual bank, not one of the family '", bank.family(), "'.");
+  if (model == nullptr)
+    refuse("This needs a dual bank, not one of the family '", bank.family(), "'.");
   return *model;
 }
 
@@ -67,7 +71,8 @@ const std::vector<std::string>& DualModel::estimate_names() const {
 std::span<const Coding> DualModel::prepare(const ScoreOptions& options) const {
   if (!options.estimator.empty() && options.estimator != "eap") {
     refuse("estimator is '", options.estimator,
-           "', but dual models have only 'eap', as their likelihood may have no maximum. Leave it out.");
+           "', but dual models have only 'eap', as their likelihood may have no maximum. Leave it "
+           "out.");
   }
   if (!options.test.empty() || !options.group.empty() || options.scored) {
     refuse("A dual bank has no tests, groups or key. Leave out test, group and scored.");
@@ -75,9 +80,12 @@ std::span<const Coding> DualModel::prepare(const ScoreOptions& options) const {
   return codings_;
 }
 
-void DualModel::integrate(const AnswerBlock& block, bool constant_pdd, const Posteriors& out) const {
+void DualModel::integrate(const AnswerBlock& block, bool constant_pdd,
+                          const Posteriors& out) const {
   if (parameters_.is_continuous()) {
-    integrate_continuous(precisions_[constant_pdd].get([&] { return Precisions(parameters_, constant_pdd); }), block, out);
+    integrate_continuous(
+        precisions_[constant_pdd].get([&] { return Precisions(parameters_, constant_pdd); }), block,
+        out);
     return;
   }
   std::vector<std::uint32_t> rows;
@@ -90,7 +98,8 @@ void DualModel::integrate(const AnswerBlock& block, bool constant_pdd, const Pos
       if (answered > fewer && answered <= most) rows.push_back(row);
     }
     if (!rows.empty()) {
-      const Tiles& tiles = tiles_[constant_pdd][tier].get([&] { return Tiles(parameters_, most, constant_pdd, tile_budget_); });
+      const Tiles& tiles = tiles_[constant_pdd][tier].get(
+          [&] { return Tiles(parameters_, most, constant_pdd, tile_budget_); });
       integrate_categorical(tiles, block, rows, out);
     }
     most = fewer;
@@ -99,12 +108,14 @@ void DualModel::integrate(const AnswerBlock& block, bool constant_pdd, const Pos
 
 void DualModel::score(const AnswerBlock& block, const ScoreOptions&, const ScoreRows& out) const {
   const std::vector<std::uint8_t> uniform = uniform_answers(block);
-  for (std::size_t row = 0; row < block.rows; ++row) out.status[row] = uniform[row] != 0 ? Status::uniform : Status::ok;
+  for (std::size_t row = 0; row < block.rows; ++row)
+    out.status[row] = uniform[row] != 0 ? Status::uniform : Status::ok;
   const auto& [location, se, pdd, pdd_se] = out.estimates;
   integrate(block, parameters_.scoring.constant_pdd, {location, se, pdd, pdd_se, out.status});
 }
 
-ItemCurves DualModel::curves(std::size_t item, std::span<const double> locations, const ScoreOptions& options) const {
+ItemCurves DualModel::curves(std::size_t item, std::span<const double> locations,
+                             const ScoreOptions& options) const {
   prepare(options);
   return item_curves(parameters_, item, locations, parameters_.mean_pdd);
 }
@@ -120,24 +131,28 @@ std::vector<std::uint8_t> uniform_answers(const AnswerBlock& block) {
   return uniform;
 }
 
-ItemCurves item_curves(const Parameters& parameters, std::size_t index, std::span<const double> locations, double pdd) {
+ItemCurves item_curves(const Parameters& parameters, std::size_t index,
+                       std::span<const double> locations, double pdd) {
   const Item& item = parameters.items[index];
   const std::size_t count = locations.size(), padded = round_up(count, kWidestVector);
   const std::size_t categories = parameters.is_continuous() ? 0 : item.categories();
-  ItemCurves curves{Matrix(count, categories), {}, std::vector<double>(count), std::vector<double>(padded)};
+  ItemCurves curves{
+      Matrix(count, categories), {}, std::vector<double>(count), std::vector<double>(padded)};
   for (std::size_t k = 0; k < categories; ++k) curves.scores.push_back(parameters.code(k));
   const double sd = std::sqrt(item.variance(pdd));
   for (std::size_t i = 0; i < count; ++i) {
     const double mean = item.loading * locations[i];
     if (parameters.is_continuous()) curves.expected_score[i] = item.mean + item.sd * mean;
     for (std::size_t k = 0; k < categories; ++k) {
-      curves.probabilities(i, k) = std::exp(log_normal_interval((item.lower(k) - mean) / sd, (item.upper(k) - mean) / sd));
+      curves.probabilities(i, k) =
+          std::exp(log_normal_interval((item.lower(k) - mean) / sd, (item.upper(k) - mean) / sd));
       curves.expected_score[i] += curves.scores[k] * curves.probabilities(i, k);
     }
   }
   std::vector<double> traits(padded), variances(padded, pdd), about_pdd(padded);
   std::ranges::copy(locations, traits.begin());
-  add_information(item, std::vector<Category>(padded), traits.data(), variances.data(), curves.information.data(), about_pdd.data());
+  add_information(item, std::vector<Category>(padded), traits.data(), variances.data(),
+                  curves.information.data(), about_pdd.data());
   curves.information.resize(count);
   return curves;
 }

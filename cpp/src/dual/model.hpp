@@ -27,8 +27,10 @@ class DualModel final : public Model {
   const std::vector<std::string>& estimate_names() const override;
   std::span<const Coding> prepare(const ScoreOptions& options) const override;
   std::size_t block_rows() const override { return parameters_.is_continuous() ? 256 : 1024; }
-  void score(const AnswerBlock& block, const ScoreOptions& options, const ScoreRows& out) const override;
-  ItemCurves curves(std::size_t item, std::span<const double> locations, const ScoreOptions& options) const override;
+  void score(const AnswerBlock& block, const ScoreOptions& options,
+             const ScoreRows& out) const override;
+  ItemCurves curves(std::size_t item, std::span<const double> locations,
+                    const ScoreOptions& options) const override;
   void write(JsonWriter model) const override;
   void write_item(std::size_t item, JsonWriter entry) const override;
 

@@ -21,7 +21,8 @@ class Regression {
   double add(std::vector<double> regressor) {
     const double before = dot(regressor, regressor);
     for (const auto& earlier : basis_) remove(regressor, earlier);
-    if (dot(regressor, regressor) > 1e-20 * before) remove(residual_, basis_.emplace_back(std::move(regressor)));
+    if (dot(regressor, regressor) > 1e-20 * before)
+      remove(residual_, basis_.emplace_back(std::move(regressor)));
     return dot(residual_, residual_);
   }
 
@@ -37,7 +38,8 @@ class Regression {
 
 }  // namespace
 
-Statistics moderation(std::span<const double> predictor, std::span<const double> criterion, std::span<const double> pdd) {
+Statistics moderation(std::span<const double> predictor, std::span<const double> criterion,
+                      std::span<const double> pdd) {
   if (predictor.size() != pdd.size() || criterion.size() != pdd.size()) {
     refuse("The predictor has ", predictor.size(), " values and the criterion ", criterion.size(),
            ". Give one for each of the ", pdd.size(), " persons, with NaN where missing.");
@@ -77,8 +79,12 @@ Table half_sums(const Bank& bank, const Responses& responses) {
       if (block.answered[row] < std::ssize(parameters.items)) continue;
       double own[2] = {};
       for (std::size_t item = 0; item < parameters.items.size(); ++item) {
-        const double answer = parameters.is_continuous() ? block.values(item)[row] : parameters.code(block.categories(item)[row]);
-        own[item % 2] += parameters.items[item].loading < 0 ? parameters.scale.lowest + parameters.scale.highest - answer : answer;
+        const double answer = parameters.is_continuous()
+                                  ? block.values(item)[row]
+                                  : parameters.code(block.categories(item)[row]);
+        own[item % 2] += parameters.items[item].loading < 0
+                             ? parameters.scale.lowest + parameters.scale.highest - answer
+                             : answer;
       }
       for (const int parity : {0, 1}) sums[parity][block.first + row] = own[parity];
     }

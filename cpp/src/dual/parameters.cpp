@@ -25,12 +25,14 @@ void check_range(const char* name, double value, double lowest, double highest) 
 void check_trait_prior(const std::vector<double>& nodes, const std::vector<double>& weights) {
   if (nodes.empty() && weights.empty()) return;
   if (nodes.size() != weights.size() || nodes.size() < 2 || nodes.size() > kMaxTraitNodes) {
-    refuse("trait_prior has ", nodes.size(), " nodes and ", weights.size(),
-           " weights. Give 2 to ", kMaxTraitNodes, " nodes, with a weight each.");
+    refuse("trait_prior has ", nodes.size(), " nodes and ", weights.size(), " weights. Give 2 to ",
+           kMaxTraitNodes, " nodes, with a weight each.");
   }
   for (const double node : nodes) check_range("A node of trait_prior", node, -100, 100);
-  for (const double weight : weights) check_range("A weight of trait_prior", weight, 0, kLargestNumber);
-  if (std::ranges::max(weights) == 0) refuse("The weights of trait_prior are all 0. Make one positive.");
+  for (const double weight : weights)
+    check_range("A weight of trait_prior", weight, 0, kLargestNumber);
+  if (std::ranges::max(weights) == 0)
+    refuse("The weights of trait_prior are all 0. Make one positive.");
 }
 
 void check_item(const Item& item, const Parameters& parameters, const std::string& name) {
@@ -48,13 +50,17 @@ void check_item(const Item& item, const Parameters& parameters, const std::strin
     return;
   }
   const auto& cuts = item.thresholds;
-  require(std::ranges::all_of(cuts, [](double cut) { return std::isinf(cut) || std::abs(cut) <= 100; }),
-          "thresholds that are numbers of moderate size");
-  require(std::ranges::any_of(cuts, [](double cut) { return std::isfinite(cut); }), "a finite threshold");
-  require(std::ranges::is_sorted(cuts), "thresholds in order: rising, or falling if its loading is negative");
+  require(
+      std::ranges::all_of(cuts, [](double cut) { return std::isinf(cut) || std::abs(cut) <= 100; }),
+      "thresholds that are numbers of moderate size");
+  require(std::ranges::any_of(cuts, [](double cut) { return std::isfinite(cut); }),
+          "a finite threshold");
+  require(std::ranges::is_sorted(cuts),
+          "thresholds in order: rising, or falling if its loading is negative");
   const bool fits = parameters.kind == Kind::binary
                         ? cuts.size() == 1
-                        : cuts.size() < kMaxCategories && parameters.code(cuts.size()) <= parameters.scale.highest;
+                        : cuts.size() < kMaxCategories &&
+                              parameters.code(cuts.size()) <= parameters.scale.highest;
   require(fits, "one threshold fewer than the scale has categories, at most");
 }
 
@@ -84,14 +90,17 @@ double identify_variances(std::vector<Item>& items, std::optional<double> mean_p
   }
   for (Item& item : items) {
     // 1 − α²(1 + E), in a form that is exactly 0 for the marker.
-    item.specific_variance = 1 - square(item.loading / marker_loading) +
-                             square(item.loading) * std::max(largest - mean_pdd.value_or(largest), 0.0);
+    item.specific_variance =
+        1 - square(item.loading / marker_loading) +
+        square(item.loading) * std::max(largest - mean_pdd.value_or(largest), 0.0);
   }
   return mean_pdd.value_or(largest);
 }
 
 void check(const Scale& scale) {
-  if (scale.lowest < scale.highest && scale.lowest >= -kLargestNumber && scale.highest <= kLargestNumber) return;
+  if (scale.lowest < scale.highest && scale.lowest >= -kLargestNumber &&
+      scale.highest <= kLargestNumber)
+    return;
   refuse("The scale runs from ", scale.lowest, " to ", scale.highest,
          ". Give the lowest answer, then the highest, both below 1e100 in size.");
 }
@@ -101,15 +110,19 @@ void check(const Scoring& scoring) {
     refuse("prior_df is ", scoring.prior_df,
            ". Give a number above 4, so that the prior has a variance, and at most 1000.");
   }
-  if (scoring.prior_scale) check_range("prior_scale", *scoring.prior_scale, kLeastVariance, 1000 * kMostVariance);
-  if (scoring.pdd_max) check_range("pdd_max", *scoring.pdd_max, scoring.quadrature > 0 ? 0.03 : kLeastVariance, kMostVariance);
+  if (scoring.prior_scale)
+    check_range("prior_scale", *scoring.prior_scale, kLeastVariance, 1000 * kMostVariance);
+  if (scoring.pdd_max)
+    check_range("pdd_max", *scoring.pdd_max, scoring.quadrature > 0 ? 0.03 : kLeastVariance,
+                kMostVariance);
   if (scoring.quadrature != 0) check_range("quadrature", scoring.quadrature, 3, 400);
   check_trait_prior(scoring.trait_nodes, scoring.trait_weights);
 }
 
 void check(const Parameters& parameters, const std::vector<std::string>& item_names) {
   if (parameters.items.size() > kMaxBankItems) {
-    refuse("A dual bank holds at most ", kMaxBankItems, " items, not ", parameters.items.size(), ". Split it.");
+    refuse("A dual bank holds at most ", kMaxBankItems, " items, not ", parameters.items.size(),
+           ". Split it.");
   }
   if (parameters.kind == Kind::automatic) refuse("A bank's model cannot be 'auto'.");
   check(parameters.scale);

@@ -23,8 +23,12 @@ struct Item {
   double precision(double pdd) const { return square(loading) / variance(pdd); }
 
   std::size_t categories() const { return thresholds.size() + 1; }
-  double lower(std::size_t category) const { return category > 0 ? thresholds[category - 1] : -kInfinity; }
-  double upper(std::size_t category) const { return category < thresholds.size() ? thresholds[category] : kInfinity; }
+  double lower(std::size_t category) const {
+    return category > 0 ? thresholds[category - 1] : -kInfinity;
+  }
+  double upper(std::size_t category) const {
+    return category < thresholds.size() ? thresholds[category] : kInfinity;
+  }
   bool uses(std::size_t category) const { return lower(category) < upper(category); }
 };
 
@@ -40,7 +44,9 @@ struct Parameters {
   double code(std::size_t category) const {
     return kind == Kind::binary && category == 1 ? scale.highest : scale.lowest + category;
   }
-  double prior_scale() const { return scoring.prior_scale.value_or((scoring.prior_df - 2) * mean_pdd); }
+  double prior_scale() const {
+    return scoring.prior_scale.value_or((scoring.prior_df - 2) * mean_pdd);
+  }
   /// Of the person variance, without any truncation.
   double prior_variance() const {
     return 2 * square(prior_scale() / (scoring.prior_df - 2)) / (scoring.prior_df - 4);

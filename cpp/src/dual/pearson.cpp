@@ -43,7 +43,9 @@ PairSums sum_pairs(const Matrix& standardised, std::size_t first, std::size_t la
 Matrix pearson_matrix(const Sample& sample) {
   const std::size_t n = sample.items();
   Matrix result(n, n, 1);
-  const auto set = [&](std::size_t j, std::size_t k, double r) { result(j, k) = result(k, j) = std::clamp(r, -1.0, 1.0); };
+  const auto set = [&](std::size_t j, std::size_t k, double r) {
+    result(j, k) = result(k, j) = std::clamp(r, -1.0, 1.0);
+  };
   if (sample.is_complete()) {
     const Matrix products = product(sample.standardised, sample.standardised, Transpose::second);
     for (std::size_t j = 0; j < n; ++j) {
@@ -51,9 +53,10 @@ Matrix pearson_matrix(const Sample& sample) {
     }
     return result;
   }
-  const auto parts = parallel_parts(sample.persons, kBlockPersons, n > 500 ? 2 : 16, [&](std::size_t first, std::size_t last) {
-    return sum_pairs(sample.standardised, first, last);
-  });
+  const auto parts = parallel_parts(sample.persons, kBlockPersons, n > 500 ? 2 : 16,
+                                    [&](std::size_t first, std::size_t last) {
+                                      return sum_pairs(sample.standardised, first, last);
+                                    });
   const auto total = [&](Matrix PairSums::* which, std::size_t j, std::size_t k) {
     double sum = 0;
     for (const PairSums& part : parts) sum += (part.*which)(j, k);
@@ -68,7 +71,9 @@ Matrix pearson_matrix(const Sample& sample) {
         if (!(centred > 1e-12 * squares)) refuse_pair(sample, j, k);
         return std::sqrt(centred);
       };
-      const double covariation = total(&PairSums::products, j, k) - total(&PairSums::sums, j, k) * total(&PairSums::sums, k, j) / count;
+      const double covariation =
+          total(&PairSums::products, j, k) -
+          total(&PairSums::sums, j, k) * total(&PairSums::sums, k, j) / count;
       set(j, k, covariation / (spread(j, k) * spread(k, j)));
     }
   }

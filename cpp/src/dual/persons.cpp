@@ -11,9 +11,20 @@
 namespace ogive::dual {
 namespace {
 
-constexpr const char* kNumberColumns[] = {
-    "location", "se", "lower", "upper", "pdd", "pdd_se", "reliability", "pdd_reliability", "lr", "s_signed",
-    "theta_constant", "theta_constant_se", "theta_se_analytic", "pdd_se_analytic"};
+constexpr const char* kNumberColumns[] = {"location",
+                                          "se",
+                                          "lower",
+                                          "upper",
+                                          "pdd",
+                                          "pdd_se",
+                                          "reliability",
+                                          "pdd_reliability",
+                                          "lr",
+                                          "s_signed",
+                                          "theta_constant",
+                                          "theta_constant_se",
+                                          "theta_se_analytic",
+                                          "pdd_se_analytic"};
 constexpr std::size_t kNumbers = std::size(kNumberColumns);
 
 struct PersonColumns {
@@ -22,7 +33,11 @@ struct PersonColumns {
   Table::Flags uniform;
 
   explicit PersonColumns(std::size_t persons)
-      : numbers(kNumbers, Table::Numbers(persons, kNaN)), status(persons), answered(persons), ignored(persons), uniform(persons) {}
+      : numbers(kNumbers, Table::Numbers(persons, kNaN)),
+        status(persons),
+        answered(persons),
+        ignored(persons),
+        uniform(persons) {}
 };
 
 void analyse_block(const DualModel& model, const AnswerBlock& block, PersonColumns& out) {
@@ -32,12 +47,14 @@ void analyse_block(const DualModel& model, const AnswerBlock& block, PersonColum
   const std::vector<std::uint8_t> uniform = uniform_answers(block);
   std::vector<double> about_trait(block.stride), about_pdd(block.stride);
   for (std::size_t k = 0; k < block.items.size(); ++k) {
-    add_information(parameters.items[block.items[k]], {block.categories(k), block.rows}, free.location.data(),
-                    free.pdd.data(), about_trait.data(), about_pdd.data());
+    add_information(parameters.items[block.items[k]], {block.categories(k), block.rows},
+                    free.location.data(), free.pdd.data(), about_trait.data(), about_pdd.data());
   }
   const double unless_constant = parameters.scoring.constant_pdd ? kNaN : 1;
   for (std::size_t i = 0, row = block.first; i < block.rows; ++i, ++row) {
-    const Status usual = block.answered[i] == 0 ? Status::empty : uniform[i] != 0 ? Status::uniform : Status::ok;
+    const Status usual = block.answered[i] == 0 ? Status::empty
+                         : uniform[i] != 0      ? Status::uniform
+                                                : Status::ok;
     out.status[row] = static_cast<int>(free.status[i] == Status::edge ? Status::edge : usual);
     out.answered[row] = block.answered[i];
     out.ignored[row] = block.ignored[i];
@@ -45,12 +62,26 @@ void analyse_block(const DualModel& model, const AnswerBlock& block, PersonColum
     if (block.answered[i] == 0) continue;
     const double location = free.location[i], se = free.se[i], pdd = free.pdd[i];
     // The information plus the curvature of the log prior, which can be negative.
-    const double pdd_precision = about_pdd[i] + (parameters.prior_scale() / pdd - parameters.scoring.prior_df / 2 - 1) / square(pdd);
-    const double values[kNumbers] = {location, se, location - kZ95 * se, location + kZ95 * se, pdd, free.pdd_se[i],
-        1 - square(se), unless_constant * (1 - square(free.pdd_se[i]) / parameters.prior_variance()),
-        std::exp(-std::max(statistics[i], 0.0) / 2), statistics[i], constant.location[i], constant.se[i],
-        1 / std::sqrt(1 + about_trait[i]), pdd_precision > 0 ? unless_constant / std::sqrt(pdd_precision) : kNaN};
-    for (std::size_t column = 0; column < kNumbers; ++column) out.numbers[column][row] = values[column];
+    const double pdd_precision =
+        about_pdd[i] +
+        (parameters.prior_scale() / pdd - parameters.scoring.prior_df / 2 - 1) / square(pdd);
+    const double values[kNumbers] = {
+        location,
+        se,
+        location - kZ95 * se,
+        location + kZ95 * se,
+        pdd,
+        free.pdd_se[i],
+        1 - square(se),
+        unless_constant * (1 - square(free.pdd_se[i]) / parameters.prior_variance()),
+        std::exp(-std::max(statistics[i], 0.0) / 2),
+        statistics[i],
+        constant.location[i],
+        constant.se[i],
+        1 / std::sqrt(1 + about_trait[i]),
+        pdd_precision > 0 ? unless_constant / std::sqrt(pdd_precision) : kNaN};
+    for (std::size_t column = 0; column < kNumbers; ++column)
+      out.numbers[column][row] = values[column];
   }
 }
 
@@ -59,7 +90,8 @@ AnswerBlock half_of(AnswerBlock block, std::int32_t parity) {
   for (std::size_t k = 0; k < block.items.size(); ++k) {
     if (block.items[k] % 2 == parity) continue;
     Category* categories = &block.category_data[k * block.stride];
-    for (std::size_t row = 0; row < block.rows; ++row) block.answered[row] -= categories[row] != kMissing;
+    for (std::size_t row = 0; row < block.rows; ++row)
+      block.answered[row] -= categories[row] != kMissing;
     std::fill_n(categories, block.rows, kMissing);
   }
   return block;
@@ -76,9 +108,11 @@ double empirical_reliability(const Table::Numbers& estimates, const Table::Numbe
 Table analyse_persons(const Bank& bank, const Responses& responses) {
   const DualModel& model = DualModel::of(bank);
   PersonColumns columns(responses.persons());
-  for_each_block(responses, model.reading(responses), [&](const AnswerBlock& block) { analyse_block(model, block, columns); });
+  for_each_block(responses, model.reading(responses),
+                 [&](const AnswerBlock& block) { analyse_block(model, block, columns); });
   Table table;
-  for (std::size_t k = 0; k < kNumbers; ++k) table.add(kNumberColumns[k], std::move(columns.numbers[k]));
+  for (std::size_t k = 0; k < kNumbers; ++k)
+    table.add(kNumberColumns[k], std::move(columns.numbers[k]));
   table.add("uniform", std::move(columns.uniform))
       .add("status", std::move(columns.status))
       .add("n_answered", std::move(columns.answered))
@@ -88,7 +122,8 @@ Table analyse_persons(const Bank& bank, const Responses& responses) {
 
 Statistics reliability(const Bank& bank, const Responses& responses, const Table& persons) {
   const DualModel& model = DualModel::of(bank);
-  std::vector<Table::Numbers> traits(2, Table::Numbers(responses.persons(), kNaN)), variances = traits;
+  std::vector<Table::Numbers> traits(2, Table::Numbers(responses.persons(), kNaN)),
+      variances = traits;
   for_each_block(responses, model.reading(responses), [&](const AnswerBlock& block) {
     for (const std::int32_t parity : {0, 1}) {
       const AnswerBlock half = half_of(block, parity);
@@ -103,8 +138,10 @@ Statistics reliability(const Bank& bank, const Responses& responses, const Table
   const double unless_constant = model.parameters().scoring.constant_pdd ? kNaN : 1;
   return {{"theta", mean(persons.numbers("reliability"))},
           {"pdd", mean(persons.numbers("pdd_reliability"))},
-          {"theta_empirical", empirical_reliability(persons.numbers("location"), persons.numbers("se"))},
-          {"pdd_empirical", unless_constant * empirical_reliability(persons.numbers("pdd"), persons.numbers("pdd_se"))},
+          {"theta_empirical",
+           empirical_reliability(persons.numbers("location"), persons.numbers("se"))},
+          {"pdd_empirical", unless_constant * empirical_reliability(persons.numbers("pdd"),
+                                                                    persons.numbers("pdd_se"))},
           {"theta_split_half", split_half_reliability(traits[0], traits[1])},
           {"pdd_split_half", unless_constant * split_half_reliability(variances[0], variances[1])}};
 }

@@ -60,7 +60,8 @@ double maximise_correlation(const Matrix& counts, CellModel& cells, double start
     if (score == 0) break;
     (score > 0 ? low : high) = z;
     if (low >= bound || high <= -bound) return std::copysign(kLargestCorrelation, z);
-    const double step = information > 0 ? std::clamp(score / information, -1.0, 1.0) : std::copysign(0.5, score);
+    const double step =
+        information > 0 ? std::clamp(score / information, -1.0, 1.0) : std::copysign(0.5, score);
     if (std::abs(step) < 1e-6 || high - low < 1e-12) {
       if (std::abs(step) < 1e-6) z += step;
       break;
@@ -78,32 +79,39 @@ Matrix polychoric_matrix(const Sample& sample, std::vector<Note>& notes) {
   const CrossTabulator tabulator(sample);
   Matrix result(n, n, 1);
   std::vector<std::vector<std::string>> filled(n);
-  parallel_blocks(n, n * n * sample.persons < 200'000 ? n : 1, [&](std::size_t first, std::size_t last) {
-    Matrix counts;
-    CellModel cells;
-    for (std::size_t j = first; j < last; ++j) {
-      for (std::size_t k = j + 1; k < n; ++k) {
-        tabulator.count(j, k, counts);
-        const double start = rank_correlation(counts);
-        if (std::isnan(start)) refuse_pair(sample, j, k);
-        if (fill_empty_cell(counts)) filled[j].push_back(message(sample.names[j], "' with '", sample.names[k]));
-        cells.reset(sample.cuts[j], sample.cuts[k]);
-        result(j, k) = result(k, j) = maximise_correlation(counts, cells, start);
-      }
-    }
-  });
+  parallel_blocks(
+      n, n * n * sample.persons < 200'000 ? n : 1, [&](std::size_t first, std::size_t last) {
+        Matrix counts;
+        CellModel cells;
+        for (std::size_t j = first; j < last; ++j) {
+          for (std::size_t k = j + 1; k < n; ++k) {
+            tabulator.count(j, k, counts);
+            const double start = rank_correlation(counts);
+            if (std::isnan(start)) refuse_pair(sample, j, k);
+            if (fill_empty_cell(counts))
+              filled[j].push_back(message(sample.names[j], "' with '", sample.names[k]));
+            cells.reset(sample.cuts[j], sample.cuts[k]);
+            result(j, k) = result(k, j) = maximise_correlation(counts, cells, start);
+          }
+        }
+      });
   std::vector<std::string> pairs;
   for (const auto& own : filled) pairs.insert(pairs.end(), own.begin(), own.end());
   if (!pairs.empty()) {
-    notes.push_back({message("Half a person was moved into the one empty cell of the 2 × 2 table of ", quoted_list(pairs, 4), ".")});
+    notes.push_back(
+        {message("Half a person was moved into the one empty cell of the 2 × 2 table of ",
+                 quoted_list(pairs, 4), ".")});
   }
   return result;
 }
 
 Matrix polychoric(const Responses& responses, bool columns_are_items) {
-  if (responses.items() < 2) refuse("Correlations need at least 2 items, not ", responses.items(), ". Give more columns.");
+  if (responses.items() < 2)
+    refuse("Correlations need at least 2 items, not ", responses.items(), ". Give more columns.");
   std::vector<Note> notes;
-  return polychoric_matrix(read_sample(responses.copy(), {.kind = Kind::graded, .columns_are_items = columns_are_items}), notes);
+  return polychoric_matrix(
+      read_sample(responses.copy(), {.kind = Kind::graded, .columns_are_items = columns_are_items}),
+      notes);
 }
 
 }  // namespace ogive::dual

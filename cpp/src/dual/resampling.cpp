@@ -12,12 +12,15 @@ namespace ogive::dual {
 namespace {
 
 /// Calls use(replicate, sample, factor) for each resample that can be calibrated.
-void for_each_resample(const Responses& responses, const Options& options, std::size_t replicates, std::uint64_t seed,
+void for_each_resample(const Responses& responses, const Options& options, std::size_t replicates,
+                       std::uint64_t seed,
                        const std::function<void(std::size_t, const Sample&, Factor&)>& use) {
   const std::size_t items = responses.items();
   Matrix answers(items, responses.persons(), kNaN);
   std::vector<std::size_t> rows;
-  for_each_answer(responses, [&](std::size_t row, std::size_t item, double value) { answers(item, row) = value; });
+  for_each_answer(responses, [&](std::size_t row, std::size_t item, double value) {
+    answers(item, row) = value;
+  });
   for (std::size_t row = 0; row < answers.columns; ++row) {
     std::size_t item = 0;
     while (item < items && std::isnan(answers(item, row))) ++item;
@@ -34,7 +37,8 @@ void for_each_resample(const Responses& responses, const Options& options, std::
       columns.push_back({resample.row(item), sizeof(double), NumberType::float64});
     }
     try {
-      const Sample sample = read_sample(Responses::dense(drawn.size(), std::move(columns)).copy(), options);
+      const Sample sample =
+          read_sample(Responses::dense(drawn.size(), std::move(columns)).copy(), options);
       std::vector<Note> notes;
       Factor factor = fit_factor(sample, options, notes);
       if (factor.loadings.converged) use(replicate, sample, factor);
@@ -45,12 +49,13 @@ void for_each_resample(const Responses& responses, const Options& options, std::
 
 }  // namespace
 
-Table bootstrap_fit(const Calibration& calibration, const Responses& responses, const Options& options,
-                    std::size_t replicates, std::uint64_t seed) {
+Table bootstrap_fit(const Calibration& calibration, const Responses& responses,
+                    const Options& options, std::size_t replicates, std::uint64_t seed) {
   std::vector<Statistics> rows(replicates);
   for_each_resample(responses, settled_options(calibration, options), replicates, seed,
                     [&](std::size_t replicate, const Sample& sample, const Factor& factor) {
-                      rows[replicate] = indices_of(sample, factor.correlations, factor.loadings.values, kMostOperations);
+                      rows[replicate] = indices_of(sample, factor.correlations,
+                                                   factor.loadings.values, kMostOperations);
                       rows[replicate].emplace_back("mean_pdd", factor.parameters.mean_pdd);
                     });
   Statistics names = fit_indices(calibration, responses, 0);

@@ -29,30 +29,38 @@ void refuse_constant_items(const Sample& sample) {
 
 Kind automatic_kind(const Tally& pooled, const Scale& scale) {
   const auto& values = pooled.values;
-  if (values.size() == 2 && values[0].value == scale.lowest && values[1].value == scale.highest) return Kind::binary;
-  const bool whole = pooled.whole_numbers && scale.lowest == std::floor(scale.lowest) && scale.highest == std::floor(scale.highest);
-  return whole && scale.highest - scale.lowest < kMostAutomaticCategories ? Kind::graded : Kind::continuous;
+  if (values.size() == 2 && values[0].value == scale.lowest && values[1].value == scale.highest)
+    return Kind::binary;
+  const bool whole = pooled.whole_numbers && scale.lowest == std::floor(scale.lowest) &&
+                     scale.highest == std::floor(scale.highest);
+  return whole && scale.highest - scale.lowest < kMostAutomaticCategories ? Kind::graded
+                                                                          : Kind::continuous;
 }
 
 void check_answers(const Responses& responses, const Sample& sample, const Tally& pooled) {
   const double lowest = sample.scale.lowest, highest = sample.scale.highest;
   if (pooled.values.front().value < lowest || pooled.values.back().value > highest) {
-    refuse_cells(responses, [&](std::size_t, double value) { return value < lowest || value > highest; },
-                 message("is outside the scale, ", lowest, " to ", highest,
-                         ". Correct it, list it in na_codes if it means missing, or widen scale."));
+    refuse_cells(
+        responses, [&](std::size_t, double value) { return value < lowest || value > highest; },
+        message("is outside the scale, ", lowest, " to ", highest,
+                ". Correct it, list it in na_codes if it means missing, or widen scale."));
   }
   if (sample.kind == Kind::binary && automatic_kind(pooled, sample.scale) != Kind::binary) {
-    refuse_cells(responses, [&](std::size_t, double value) { return value != lowest && value != highest; },
-                 message("is neither ", lowest, " nor ", highest,
-                         ", the two answers of the binary model. Use the graded model, or na_codes."));
+    refuse_cells(
+        responses, [&](std::size_t, double value) { return value != lowest && value != highest; },
+        message("is neither ", lowest, " nor ", highest,
+                ", the two answers of the binary model. Use the graded model, or na_codes."));
   }
   if (sample.kind != Kind::graded) return;
   if (!pooled.whole_numbers) {
-    refuse_cells(responses, [](std::size_t, double value) { return value != std::floor(value); },
-                 "is not a whole number. List the answers in order in categories, or use the continuous model.");
+    refuse_cells(
+        responses, [](std::size_t, double value) { return value != std::floor(value); },
+        "is not a whole number. List the answers in order in categories, or use the continuous "
+        "model.");
   }
   if (lowest != std::floor(lowest) || highest != std::floor(highest) || std::abs(lowest) >= 1e15) {
-    refuse("A graded scale cannot run from ", lowest, " to ", highest, ". Give whole numbers of moderate size.");
+    refuse("A graded scale cannot run from ", lowest, " to ", highest,
+           ". Give whole numbers of moderate size.");
   }
   if (highest - lowest >= kMaxCategories || pooled.values.size() > kMostUsedCategories) {
     refuse("The answers run from ", lowest, " to ", highest, ", but a graded scale has at most ",
@@ -98,27 +106,35 @@ void read_ranks(const Responses& responses, Sample& sample) {
     }
     codings.emplace_back(std::move(entries));
   }
-  gather(responses, codings, sample,
+  gather(
+      responses, codings, sample,
       [&] {
-        for (const Tally& tally : sample.tallies) sample.ranks.emplace_back(sample.persons, tally.values.size());
+        for (const Tally& tally : sample.tallies)
+          sample.ranks.emplace_back(sample.persons, tally.values.size());
       },
-      [&](const AnswerBlock& block, std::size_t k, std::span<const std::uint32_t> rows, std::size_t first) {
+      [&](const AnswerBlock& block, std::size_t k, std::span<const std::uint32_t> rows,
+          std::size_t first) {
         Category* __restrict ranks = sample.ranks[block.items[k]].data() + first;
         const Category* categories = block.categories(k);
         if (rows.size() == block.rows) {
-          for (std::size_t i = 0; i < rows.size(); ++i) ranks[i] = std::min(ranks[i], categories[i]);
+          for (std::size_t i = 0; i < rows.size(); ++i)
+            ranks[i] = std::min(ranks[i], categories[i]);
         } else {
-          for (std::size_t i = 0; i < rows.size(); ++i) ranks[i] = std::min(ranks[i], categories[rows[i]]);
+          for (std::size_t i = 0; i < rows.size(); ++i)
+            ranks[i] = std::min(ranks[i], categories[rows[i]]);
         }
       });
 }
 
 void read_standardised(const Responses& responses, Sample& sample) {
-  gather(responses, std::vector(sample.items(), Coding::continuous()), sample,
+  gather(
+      responses, std::vector(sample.items(), Coding::continuous()), sample,
       [&] { sample.standardised = Matrix(sample.items(), sample.persons, kNaN); },
-      [&](const AnswerBlock& block, std::size_t k, std::span<const std::uint32_t> rows, std::size_t first) {
+      [&](const AnswerBlock& block, std::size_t k, std::span<const std::uint32_t> rows,
+          std::size_t first) {
         double* out = sample.standardised.row(block.items[k]) + first;
-        for (const std::uint32_t row : rows) *out++ = block.categories(k)[row] == kMissing ? kNaN : block.values(k)[row];
+        for (const std::uint32_t row : rows)
+          *out++ = block.categories(k)[row] == kMissing ? kNaN : block.values(k)[row];
       });
   for (std::size_t item = 0; item < sample.items(); ++item) {
     const std::span values(sample.standardised.row(item), sample.persons);
@@ -129,8 +145,9 @@ void read_standardised(const Responses& responses, Sample& sample) {
 }
 
 bool answered(const Sample& sample, std::size_t item, std::size_t person) {
-  return sample.kind == Kind::continuous ? !std::isnan(sample.standardised(item, person))
-                                         : sample.ranks[item][person] < sample.tallies[item].values.size();
+  return sample.kind == Kind::continuous
+             ? !std::isnan(sample.standardised(item, person))
+             : sample.ranks[item][person] < sample.tallies[item].values.size();
 }
 
 }  // namespace
@@ -140,7 +157,8 @@ bool Sample::is_complete() const {
 }
 
 Sample read_sample(const Responses& responses, const Options& options) {
-  if (responses.items() > kMaxCalibratedItems || 1.0 * responses.items() * responses.persons() > kMostCells) {
+  if (responses.items() > kMaxCalibratedItems ||
+      1.0 * responses.items() * responses.persons() > kMostCells) {
     refuse("The responses have ", responses.persons(), " persons and ", responses.items(),
            " items; a dual calibration takes at most ", kMaxCalibratedItems,
            " items and 1e9 cells. Check that rows are persons, or calibrate on a sample and score "
@@ -152,9 +170,11 @@ Sample read_sample(const Responses& responses, const Options& options) {
   if (!options.scale) refuse_stray_codes(responses, sample.tallies, "declare the range with scale");
   refuse_constant_items(sample);
   const Tally pooled = pool(sample.tallies);
-  sample.scale = options.scale.value_or(Scale{pooled.values.front().value, pooled.values.back().value});
+  sample.scale =
+      options.scale.value_or(Scale{pooled.values.front().value, pooled.values.back().value});
   check(sample.scale);
-  sample.kind = options.kind == Kind::automatic ? automatic_kind(pooled, sample.scale) : options.kind;
+  sample.kind =
+      options.kind == Kind::automatic ? automatic_kind(pooled, sample.scale) : options.kind;
   check_answers(responses, sample, pooled);
   (sample.kind == Kind::continuous ? read_standardised : read_ranks)(responses, sample);
   return sample;
@@ -171,15 +191,18 @@ void refuse_pair(const Sample& sample, std::size_t first, std::size_t second) {
     }
   }
   if (const Components groups = sets.components(); groups.count > 1) {
-    refuse("Nobody answered items from more than one of these groups: ", describe_groups(groups, sample.names),
+    refuse("Nobody answered items from more than one of these groups: ",
+           describe_groups(groups, sample.names),
            ". Fit each group on its own with items, or collect answers that link them.");
   }
   std::size_t both = 0;
   for (std::size_t person = 0; person < sample.persons; ++person) {
     both += answered(sample, first, person) && answered(sample, second, person);
   }
-  refuse("The correlation of items '", sample.names[first], "' and '", sample.names[second], "' cannot be computed: ",
-         both == 0 ? "nobody answered both" : message("one is constant among the ", both, " who answered both"),
+  refuse("The correlation of items '", sample.names[first], "' and '", sample.names[second],
+         "' cannot be computed: ",
+         both == 0 ? "nobody answered both"
+                   : message("one is constant among the ", both, " who answered both"),
          ". Leave one of them out with items, or collect more answers.");
 }
 

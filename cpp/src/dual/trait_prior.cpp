@@ -22,7 +22,8 @@ struct Posterior {
   double persons = 0;
 };
 
-Posterior sum_posteriors(const Matrix& likelihoods, const std::vector<double>& weights, std::size_t first, std::size_t last) {
+Posterior sum_posteriors(const Matrix& likelihoods, const std::vector<double>& weights,
+                         std::size_t first, std::size_t last) {
   Posterior sum;
   for (std::size_t person = first; person < last; ++person) {
     const double marginal = dot({likelihoods.row(person), kNodes}, weights);
@@ -52,12 +53,14 @@ void estimate_trait_prior(const Responses& responses, Parameters& parameters) {
     const BlockScores scores(flat, block, false, likelihoods.row(block.first));
   });
 
-  for (std::size_t k = 0; k < kNodes; ++k) weights[k] = normal_density(nodes[k]) * (nodes[1] - nodes[0]);
+  for (std::size_t k = 0; k < kNodes; ++k)
+    weights[k] = normal_density(nodes[k]) * (nodes[1] - nodes[0]);
   double previous = -kInfinity;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     check_interrupt();
     Posterior total;
-    for (const Posterior& part : parallel_parts(likelihoods.rows, 4096, 64, [&](std::size_t first, std::size_t last) {
+    for (const Posterior& part :
+         parallel_parts(likelihoods.rows, 4096, 64, [&](std::size_t first, std::size_t last) {
            return sum_posteriors(likelihoods, weights, first, last);
          })) {
       for (std::size_t k = 0; k < kNodes; ++k) total.shares[k] += part.shares[k];

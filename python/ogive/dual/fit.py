@@ -62,7 +62,13 @@ def fit_dual(
     given_prior: Any = None if estimate_prior else trait_prior
     count = thread_count(threads)
     data = prepare_responses(
-        responses, id=id, items=items, na_codes=na_codes, categories=categories, first_code=1, threads=count
+        responses,
+        id=id,
+        items=items,
+        na_codes=na_codes,
+        categories=categories,
+        first_code=1,
+        threads=count,
     )
     if scale is None and all(data.labels):
         codes = [code for labels in data.labels for code in labels.values()]
@@ -74,7 +80,9 @@ def fit_dual(
         equal_idd="equal_idd" in restrictions,
         estimate_trait_prior=estimate_prior,
         columns_are_items=items is not None,
-        scoring=core_scoring(prior_df, prior_scale, pdd_max, quadrature, "constant_pdd" in restrictions, given_prior),
+        scoring=core_scoring(
+            prior_df, prior_scale, pdd_max, quadrature, "constant_pdd" in restrictions, given_prior
+        ),
     )
     return DualFit(_core.dual.calibrate(data.core, options, count), data, options, count)
 
@@ -91,7 +99,13 @@ def polychoric(
     """Two-step polychoric correlations (tetrachoric for two categories), from complete pairs."""
     count = thread_count(threads)
     data = prepare_responses(
-        responses, id=id, items=items, na_codes=na_codes, categories=categories, first_code=1, threads=count
+        responses,
+        id=id,
+        items=items,
+        na_codes=na_codes,
+        categories=categories,
+        first_code=1,
+        threads=count,
     )
     matrix = _core.dual.polychoric(data.core, items is not None, count)
     names = pd.Index(data.items)

@@ -44,7 +44,9 @@ class PersonAnalysis:
     @cached_property
     def reliability(self) -> dict[str, float]:
         """Of `theta` and `pdd`: from the posterior SDs, empirical, and odd against even items."""
-        return as_mapping(_core.dual.reliability(self._core_bank, self._data.core, self._table, self._threads))
+        return as_mapping(
+            _core.dual.reliability(self._core_bank, self._data.core, self._table, self._threads)
+        )
 
     @cached_property
     def lr_test(self) -> dict[str, float]:
@@ -57,11 +59,21 @@ class PersonAnalysis:
         Returns `q`, `p`, and the `simulated` values of Q.
         """
         count = whole_number("replicates", replicates, 1, MOST_REPLICATES)
-        simulated = np.array(_core.dual.bootstrap_q(self._core_bank, self._data.core, count, seed_value(seed), self._threads))
+        simulated = np.array(
+            _core.dual.bootstrap_q(
+                self._core_bank, self._data.core, count, seed_value(seed), self._threads
+            )
+        )
         q = self.lr_test["q"]
-        return {"q": q, "p": (1 + int(np.sum(simulated >= q))) / (count + 1), "simulated": simulated}
+        return {
+            "q": q,
+            "p": (1 + int(np.sum(simulated >= q))) / (count + 1),
+            "simulated": simulated,
+        }
 
-    def moderation(self, predictor: ArrayLike | None = None, criterion: ArrayLike | None = None) -> dict[str, float] | None:
+    def moderation(
+        self, predictor: ArrayLike | None = None, criterion: ArrayLike | None = None
+    ) -> dict[str, float] | None:
         """Whether `pdd` moderates the regression of a criterion on a predictor.
 
         Each has a value per row. The predictor defaults to the trait score. With neither, the odd
@@ -73,7 +85,9 @@ class PersonAnalysis:
         if criterion is not None:
             predictor = self.persons["location"] if predictor is None else predictor
         elif predictor is None:
-            predictor, criterion = _core.dual.half_sums(self._core_bank, self._data.core, self._threads).values()
+            predictor, criterion = _core.dual.half_sums(
+                self._core_bank, self._data.core, self._threads
+            ).values()
         else:
             raise InputError("A predictor needs a criterion. Give both, or the criterion alone.")
         x, y = self._by_row(predictor, "predictor"), self._by_row(criterion, "criterion")
@@ -106,6 +120,12 @@ def analyse_persons(
     """A fit's person results, for known item parameters. Every item of the bank needs a column."""
     count = thread_count(threads)
     data = prepare_responses(
-        responses, id=id, items=bank.item_names, na_codes=na_codes, categories=categories, first_code=1, threads=count
+        responses,
+        id=id,
+        items=bank.item_names,
+        na_codes=na_codes,
+        categories=categories,
+        first_code=1,
+        threads=count,
     )
     return PersonAnalysis(bank._core, data, count)

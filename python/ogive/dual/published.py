@@ -51,7 +51,11 @@ def bank_from_table(
     )
     constant = restrict is not None and bool(one_of("restrict", restrict, ["constant_pdd"]))
     scoring = core_scoring(prior_df, prior_scale, pdd_max, quadrature, constant, trait_prior)
-    return Bank(_core.dual.make_bank(items, core_scale(scale), optional_number("mean_pdd", mean_pdd), scoring))
+    return Bank(
+        _core.dual.make_bank(
+            items, core_scale(scale), optional_number("mean_pdd", mean_pdd), scoring
+        )
+    )
 
 
 def _labels(table: Table, name: str) -> list[str]:
@@ -72,7 +76,9 @@ def _wide_deltas(table: Table, scale: Sequence[float] | None) -> list[list[float
     matches = (re.fullmatch(r"delta_?(\d+)", name, re.IGNORECASE) for name in table.names)
     columns = [name for _, name in sorted((int(match[1]), match[0]) for match in matches if match)]
     if not columns and scale is not None and core_scale(scale).highest - scale[0] > 2:
-        raise InputError("A location alone describes a binary item. For a longer scale, give thresholds.")
+        raise InputError(
+            "A location alone describes a binary item. For a longer scale, give thresholds."
+        )
     rows = zip(*(_numbers(table, name) for name in columns or ["location"]), strict=True)
     # An item with fewer categories leaves its last cells empty.
     return [list(row[: max(np.flatnonzero(~np.isnan(row)), default=0) + 1]) for row in rows]
@@ -82,9 +88,15 @@ def _long_deltas(table: Table, names: list[str]) -> list[list[float]]:
     for name in ("k", "delta"):
         table.position(name, "the thresholds")
     by_item: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
-    for item, k, delta in zip(_labels(table, "item"), _numbers(table, "k"), _numbers(table, "delta"), strict=True):
+    for item, k, delta in zip(
+        _labels(table, "item"), _numbers(table, "k"), _numbers(table, "delta"), strict=True
+    ):
         by_item.get(item, []).append((k, delta))
     ordered = {item: sorted(rows) for item, rows in by_item.items()}
-    if bad := [item for item, rows in ordered.items() if [k for k, _ in rows] != [*range(1, len(rows) + 1)]]:
-        raise InputError(f"The thresholds of {quoted(bad)} must be numbered k = 1, 2, ... once each.")
+    if bad := [
+        item for item, rows in ordered.items() if [k for k, _ in rows] != [*range(1, len(rows) + 1)]
+    ]:
+        raise InputError(
+            f"The thresholds of {quoted(bad)} must be numbered k = 1, 2, ... once each."
+        )
     return [[delta for _, delta in ordered[name]] for name in names]

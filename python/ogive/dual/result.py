@@ -20,6 +20,10 @@ from ogive.summary import Section
 # A summary does not wait for adjusted chi-squares that would take more than a few seconds.
 _SUMMARY_OPERATIONS = 2e11
 _UNSETTLED = "the loadings did not settle. The items may share no single factor; try other items."
+_TOO_LARGE = (
+    "The adjusted chi-square, RMSEA and CFI are out of reach for this many items and persons. "
+    "Fit a sample of the persons to get them."
+)
 _INTERVAL_NAMES = ("mean_pdd", "rmsr", "gfi", "ecv", "h", "rmsea", "cfi", "cfi_uls_baseline")
 
 
@@ -50,11 +54,14 @@ class DualFit(PersonAnalysis, Fit):
         self.pdd_max: float | None = scoring.pdd_max
         self.quadrature: int | str = scoring.quadrature or "auto"
         self.constant_pdd: bool = scoring.constant_pdd
-        Fit.__init__(self, [*data.notes, *calibration.notes], None if calibration.converged else _UNSETTLED)
+        Fit.__init__(
+            self, [*data.notes, *calibration.notes], None if calibration.converged else _UNSETTLED
+        )
 
     @property
     def title(self) -> str:
-        return f"Dual Thurstonian {self.model} model: {self.n:,} persons, {len(self._data.items):,} items"
+        size = f"{self.n:,} persons, {len(self._data.items):,} items"
+        return f"Dual Thurstonian {self.model} model: {size}"
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -81,8 +88,7 @@ class DualFit(PersonAnalysis, Fit):
         """Fit of the one-factor model to the correlations."""
         indices = self._fit_indices(_core.dual.MOST_OPERATIONS)
         if indices["df"] > 0 and math.isnan(indices["baseline_chisq"]):
-            note = "The adjusted chi-square, RMSEA and CFI are out of reach for this many items and persons. Fit a sample of the persons to get them."
-            self._add_notes([(note, True)])
+            self._add_notes([(_TOO_LARGE, True)])
         return indices
 
     @cached_property
@@ -90,16 +96,30 @@ class DualFit(PersonAnalysis, Fit):
         """The continuous model's T-size indices, each with its cut-offs and label."""
         if self.model != "continuous":
             raise InputError(f"T-size indices need the continuous model, not the {self.model} one.")
-        return pd.DataFrame(_core.dual.t_size_table(list(self._quick_indices.items()), len(self._data.items)))
+        return pd.DataFrame(
+            _core.dual.t_size_table(list(self._quick_indices.items()), len(self._data.items))
+        )
 
-    def bootstrap_fit(self, replicates: int = 500, *, seed: int = 0, level: float = 0.95) -> pd.DataFrame:
+    def bootstrap_fit(
+        self, replicates: int = 500, *, seed: int = 0, level: float = 0.95
+    ) -> pd.DataFrame:
         """Percentile intervals for `mean_pdd` and the fit indices, from resampled persons."""
         if not 0 < number("level", level) < 1:
             raise InputError(f"level is {level}. Give a number between 0 and 1, such as 0.95.")
         count = whole_number("replicates", replicates, 2, MOST_REPLICATES)
         estimates = {**self.fit_indices, "mean_pdd": self.mean_pdd}
-        names = [*_INTERVAL_NAMES, *(name for name in estimates if name.startswith(("rmsea_t", "cfi_t")))]
-        columns = _core.dual.bootstrap_fit(self._calibration, self._data.core, self._options, count, seed_value(seed), self._threads)
+        names = [
+            *_INTERVAL_NAMES,
+            *(name for name in estimates if name.startswith(("rmsea_t", "cfi_t"))),
+        ]
+        columns = _core.dual.bootstrap_fit(
+            self._calibration,
+            self._data.core,
+            self._options,
+            count,
+            seed_value(seed),
+            self._threads,
+        )
         draws = pd.DataFrame(columns)[names]
         if failed := int(np.isnan(columns["mean_pdd"]).sum()):
             warn(f"{failed} of {count} resamples could not be calibrated, and are left out.")
@@ -115,8 +135,19 @@ class DualFit(PersonAnalysis, Fit):
 
     def sections(self) -> list[Section]:
         if edge := int((self.persons["status"] == "edge").sum()):
-            note = f"The posteriors of {edge:,} persons pile up at an edge of the grid, which biases their scores (status 'edge')."
-            self._add_notes([(note + (" The default grid avoids this." if self.quadrature != "auto" else ""), True)])
+            note = (
+                f"The posteriors of {edge:,} persons pile up at an edge of the grid, which biases "
+                "their scores (status 'edge')."
+            )
+            self._add_notes(
+                [
+                    (
+                        note
+                        + (" The default grid avoids this." if self.quadrature != "auto" else ""),
+                        True,
+                    )
+                ]
+            )
         return dual_sections(self, self._quick_indices)
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -134,4 +165,8 @@ class DualFit(PersonAnalysis, Fit):
         return self.__dict__.get("fit_indices") or self._fit_indices(_SUMMARY_OPERATIONS)
 
     def _fit_indices(self, most_operations: float) -> dict[str, float]:
-        return as_mapping(_core.dual.fit_indices(self._calibration, self._data.core, most_operations, self._threads))
+        return as_mapping(
+            _core.dual.fit_indices(
+                self._calibration, self._data.core, most_operations, self._threads
+            )
+        )

@@ -48,7 +48,11 @@ def core_scoring(
     trait_prior: TraitPrior | None,
 ) -> Any:
     nodes, weights = _nodes_and_weights(trait_prior)
-    grid = 0 if quadrature == "auto" else whole_number("quadrature, unless 'auto',", quadrature, 3, 400)
+    grid = (
+        0
+        if quadrature == "auto"
+        else whole_number("quadrature, unless 'auto',", quadrature, 3, 400)
+    )
     return _core.dual.Scoring(
         prior_df=number("prior_df", prior_df),
         prior_scale=optional_number("prior_scale", prior_scale),

@@ -63,24 +63,38 @@ def simulate(
     if not 0 <= number("missing", missing) < 1 or not 4 < number("prior_df", prior_df) <= 1000:
         raise InputError("Give a share from 0 to below 1 for missing, and a prior_df above 4.")
     random = np.random.default_rng(seed)
-    loading = _per_item("loadings", random.uniform(0.5, 0.75, n_items) if loadings is None else loadings, n_items)
-    location = _per_item("locations", random.uniform(-1.5, 1.5, n_items) if locations is None else locations, n_items)
+    loading = _per_item(
+        "loadings", random.uniform(0.5, 0.75, n_items) if loadings is None else loadings, n_items
+    )
+    location = _per_item(
+        "locations", random.uniform(-1.5, 1.5, n_items) if locations is None else locations, n_items
+    )
     if not np.all((np.abs(loading) < 1) & (loading != 0)):
         raise InputError("Give loadings between -1 and 1, and not 0.")
     error = 1 / loading**2 - 1
     mean = float(error.min()) if mean_pdd is None else number("mean_pdd", mean_pdd)
     if not 0 < mean <= error.min():
-        raise InputError(f"mean_pdd is {mean}. These loadings allow more than 0 and at most {error.min():.4g}.")
+        raise InputError(
+            f"mean_pdd is {mean}. These loadings allow more than 0 and at most {error.min():.4g}."
+        )
 
     trait = random.standard_normal(n_persons)
-    pdd = np.full(n_persons, mean) if constant_pdd else (prior_df - 2) * mean / random.chisquare(prior_df, n_persons)
+    pdd = (
+        np.full(n_persons, mean)
+        if constant_pdd
+        else (prior_df - 2) * mean / random.chisquare(prior_df, n_persons)
+    )
     names = [f"I{j + 1}" for j in range(n_items)]
-    items = pd.DataFrame({"item": names, "loading": loading, "location": location, "idd": error - mean})
+    items = pd.DataFrame(
+        {"item": names, "loading": loading, "location": location, "idd": error - mean}
+    )
     counts = _per_item("n_categories", 2 if model == "binary" else n_categories, n_items)
     cuts = [_cuts(count) for count in counts]
     answers = np.empty(shape[::-1], float if model == "continuous" or missing else np.int64)
     for j in range(n_items):
-        latent = loading[j] * (trait - location[j] + np.sqrt(pdd + error[j] - mean) * random.standard_normal(n_persons))
+        latent = loading[j] * (
+            trait - location[j] + np.sqrt(pdd + error[j] - mean) * random.standard_normal(n_persons)
+        )
         if model == "continuous":
             answers[j] = _CENTRE + _SPREAD * latent
         else:
@@ -108,7 +122,9 @@ def _per_item(name: str, values: ArrayLike, n_items: int) -> NDArray[np.float64]
     try:
         return np.broadcast_to(np.asarray_chkfinite(values, dtype=np.float64), n_items).copy()
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be one number, or one for each of {n_items} items.") from error
+        raise InputError(
+            f"{name} must be one number, or one for each of {n_items} items."
+        ) from error
 
 
 def _cuts(count: float) -> NDArray[np.float64]:

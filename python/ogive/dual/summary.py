@@ -29,7 +29,9 @@ def _model(fit: "DualFit") -> Section:
             "Mean person variance": f"{figure(fit.mean_pdd)} (marker item {fit.marker})",
             "Variance prior": "none: one variance for everyone" if fit.constant_pdd else prior,
             "Trait prior": "standard normal" if nodes is None else f"{len(nodes)} weighted nodes",
-            "Grid": "sized from the test" if fit.quadrature == "auto" else f"{fit.quadrature} x {fit.quadrature}",
+            "Grid": "sized from the test"
+            if fit.quadrature == "auto"
+            else f"{fit.quadrature} x {fit.quadrature}",
         },
     )
 
@@ -46,27 +48,34 @@ def _factor_fit(fit: "DualFit", indices: dict[str, float]) -> Section:
         facts["Adjusted chi-square"] = "not computed here; see fit_indices"
     if not math.isnan(indices.get("rmsea_t", math.nan)):
         rows = zip(("RMSEA", "CFI"), fit.t_size["value"], fit.t_size["label"], strict=False)
-        facts["T-size"] = ", ".join(f"{name} {figure(value)} ({label})" for name, value, label in rows)
+        facts["T-size"] = ", ".join(
+            f"{name} {figure(value)} ({label})" for name, value, label in rows
+        )
     return Section("Fit of one factor", facts)
 
 
 def _persons(fit: "DualFit") -> Section:
-    persons = fit.persons
+    persons, trait = fit.persons, fit.persons["location"]
     low, median, high = persons["pdd"].quantile([0.05, 0.5, 0.95])
     facts = {
-        "Trait": f"mean {figure(persons['location'].mean())}, SD {figure(persons['location'].std())}, "
+        "Trait": f"mean {figure(trait.mean())}, SD {figure(trait.std())}, "
         f"median SE {figure(persons['se'].median())}",
         "Variance (pdd)": f"median {figure(median)}; 90% between {figure(low)} and {figure(high)}",
     }
     if uniform := int(persons["uniform"].sum()):
-        facts["One answer throughout"] = f"{uniform:,}, who may only seem consistent (column uniform)"
+        facts["One answer throughout"] = (
+            f"{uniform:,}, who may only seem consistent (column uniform)"
+        )
     return Section("Persons", facts)
 
 
 def _reliability(fit: "DualFit") -> Section:
     forms = {"empirical": "_empirical", "split-half": "_split_half", "from posterior SDs": ""}
     rows = {"trait": "theta"} | ({} if fit.constant_pdd else {"variance": "pdd"})
-    columns = {form: [fit.reliability[key + suffix] for key in rows.values()] for form, suffix in forms.items()}
+    columns = {
+        form: [fit.reliability[key + suffix] for key in rows.values()]
+        for form, suffix in forms.items()
+    }
     return Section("Reliability", table=pd.DataFrame({"score": list(rows), **columns}))
 
 

@@ -21,21 +21,25 @@ void mark_rank(std::span<const Category> ranks, Category rank, std::uint64_t* bi
   }
 }
 
-std::size_t count_common(const std::uint64_t* first, const std::uint64_t* second, std::size_t words) {
+std::size_t count_common(const std::uint64_t* first, const std::uint64_t* second,
+                         std::size_t words) {
   std::size_t count = 0;
 #pragma GCC unroll 4
-  for (std::size_t word = 0; word < words; ++word) count += std::popcount(first[word] & second[word]);
+  for (std::size_t word = 0; word < words; ++word)
+    count += std::popcount(first[word] & second[word]);
   return count;
 }
 
 // The density's exponent is −(h − k)²(1 + e^2z)/8 − (h + k)²(1 + e^−2z)/8.
-void add_corner_slopes(const Corners& corners, std::span<const double> z, std::span<const double> weights, double* totals) {
+void add_corner_slopes(const Corners& corners, std::span<const double> z,
+                       std::span<const double> weights, double* totals) {
   using namespace simd;
   for (std::size_t node = 0; node < z.size(); ++node) {
     const double growth = exp(broadcast(z[node]))[0], decay = 1 / growth;
     const double factor = weights[node] / (std::numbers::pi * (growth + decay));
     for (std::size_t k = 0; k < corners.count; k += kLanes) {
-      const Vector exponent = load(corners.differences + k) * (1 + square(growth)) + load(corners.sums + k) * (1 + square(decay));
+      const Vector exponent = load(corners.differences + k) * (1 + square(growth)) +
+                              load(corners.sums + k) * (1 + square(decay));
       store(totals + k, load(totals + k) + factor * exp(-exponent));
     }
   }

@@ -61,7 +61,8 @@ class Integrator {
         heights_(variances_ * count_, kUnvisited),
         wanted_(count_),
         start_(count_) {
-    for (Queue* queue : {&chosen_, &sorted_, &waiting_, &onward_, &back_}) queue->persons.resize(count_ + 1);
+    for (Queue* queue : {&chosen_, &sorted_, &waiting_, &onward_, &back_})
+      queue->persons.resize(count_ + 1);
     select_lines(block);
   }
 
@@ -73,7 +74,8 @@ class Integrator {
     for (std::size_t row = centre; row < variances_; row += top_stride) visit_variance(row);
     for (std::size_t row = centre; row >= top_stride;) visit_variance(row -= top_stride);
     for (std::size_t stride = top_stride / 2; stride > 0; stride /= 2) {
-      for (std::size_t row = (centre + stride) % (2 * stride); row < variances_; row += 2 * stride) {
+      for (std::size_t row = (centre + stride) % (2 * stride); row < variances_;
+           row += 2 * stride) {
         std::ranges::fill(wanted_, 0);
         want_beside(row - stride, 2 * stride);
         want_beside(row + stride, 2 * stride);
@@ -87,7 +89,8 @@ class Integrator {
  private:
   /// Each person's lines, as offsets into a tile, padded with the line of zeros.
   void select_lines(const AnswerBlock& block) {
-    for (const std::uint32_t row : rows_) width_ = std::max<std::size_t>(width_, block.answered[row]);
+    for (const std::uint32_t row : rows_)
+      width_ = std::max<std::size_t>(width_, block.answered[row]);
     width_ = round_up(width_, kUnroll);
     offsets_.resize(count_ * width_ + 1);
     AlignedVector<std::uint32_t> first(block.items.size());
@@ -107,7 +110,9 @@ class Integrator {
   }
 
   /// The second moment weights a variance by its square, so a long tail matters for longer.
-  float log_moment_weight(std::size_t row) const { return 2 * std::log(tiles_.grid().variances.values[row]); }
+  float log_moment_weight(std::size_t row) const {
+    return 2 * std::log(tiles_.grid().variances.values[row]);
+  }
 
   static float floor_of(float best, float best_weighted, float weight) {
     return std::min(best, best_weighted - weight) - static_cast<float>(kNegligible);
@@ -116,8 +121,11 @@ class Integrator {
   /// Marks persons for whom `row` matters or is a local maximum. Rows off the grid have wrapped.
   void want_beside(std::size_t row, std::size_t spacing) {
     if (row >= variances_) return;
-    const auto heights = [&](std::size_t at) { return &heights_[(at < variances_ ? at : row) * count_]; };
-    const float *own = heights(row), *below = heights(row - spacing), *above = heights(row + spacing);
+    const auto heights = [&](std::size_t at) {
+      return &heights_[(at < variances_ ? at : row) * count_];
+    };
+    const float *own = heights(row), *below = heights(row - spacing),
+                *above = heights(row + spacing);
     const float *best = best_.data(), *best_weighted = best_weighted_.data();
     const float weight = log_moment_weight(row);
     std::uint32_t* wanted = wanted_.data();
@@ -130,7 +138,8 @@ class Integrator {
 
   void visit_variance(std::size_t row) {
     chosen_.size = 0;
-    for (std::size_t person = 0; person < count_; ++person) chosen_.push_if(wanted_[person] != 0, person);
+    for (std::size_t person = 0; person < count_; ++person)
+      chosen_.push_if(wanted_[person] != 0, person);
     if (chosen_.size == 0) return;
     if (count_ * width_ > 100'000) check_interrupt();
     const float weight = log_moment_weight(row);
@@ -160,7 +169,8 @@ class Integrator {
     std::int32_t lowest = row.tiles, highest = 0;
     for (const std::uint32_t person : chosen_.view()) {
       const double mean = sums(person)[kTrait] / (sums(person)[kMass] + 1e-300);
-      const auto tile = std::clamp(static_cast<std::int32_t>(at_zero + mean * per_trait), 0, row.tiles - 1);
+      const auto tile =
+          std::clamp(static_cast<std::int32_t>(at_zero + mean * per_trait), 0, row.tiles - 1);
       start_[person] = tile;
       lowest = std::min(lowest, tile);
       highest = std::max(highest, tile);
@@ -168,7 +178,8 @@ class Integrator {
     ends_.assign(highest - lowest + 2, 0);
     for (const std::uint32_t person : chosen_.view()) ++ends_[start_[person] - lowest + 1];
     for (std::size_t k = 1; k < ends_.size(); ++k) ends_[k] += ends_[k - 1];
-    for (const std::uint32_t person : chosen_.view()) sorted_.persons[ends_[start_[person] - lowest]++] = person;
+    for (const std::uint32_t person : chosen_.view())
+      sorted_.persons[ends_[start_[person] - lowest]++] = person;
     ends_.pop_back();
     return lowest;
   }
@@ -178,7 +189,8 @@ class Integrator {
     const std::int32_t tiles = tiles_.row(row).tiles;
     const std::int32_t lowest = sort_by_start(tiles_.row(row));
     const std::int32_t last_start = lowest + std::ssize(ends_) - 1;
-    const auto range = [&](const Queue& queue, std::int32_t tile) -> std::span<const std::uint32_t> {
+    const auto range = [&](const Queue& queue,
+                           std::int32_t tile) -> std::span<const std::uint32_t> {
       if (tile < lowest || tile > last_start) return {};
       return {queue.persons.data() + (tile > lowest ? ends_[tile - lowest - 1] : 0),
               queue.persons.data() + ends_[tile - lowest]};
@@ -189,7 +201,8 @@ class Integrator {
     };
     back_.size = waiting_.size = onward_.size = 0;
     std::size_t started = 0;
-    for (std::int32_t tile = lowest; tile < tiles && (tile <= last_start || waiting_.size > 0); ++tile) {
+    for (std::int32_t tile = lowest; tile < tiles && (tile <= last_start || waiting_.size > 0);
+         ++tile) {
       visit_tile<true, false>(row, tile, waiting_.view());
       if (tile <= last_start) {
         const std::size_t end = ends_[tile - lowest];
@@ -200,7 +213,8 @@ class Integrator {
       advance();
     }
     waiting_.size = 0;
-    for (std::int32_t tile = last_start - 1; tile >= 0 && (tile + 1 >= lowest || waiting_.size > 0); --tile) {
+    for (std::int32_t tile = last_start - 1; tile >= 0 && (tile + 1 >= lowest || waiting_.size > 0);
+         --tile) {
       for (const std::uint32_t person : range(back_, tile + 1)) waiting_.push_if(true, person);
       visit_tile<false, true>(row, tile, waiting_.view());
       advance();
@@ -213,7 +227,8 @@ class Integrator {
     scratch_.resize(tiles_.lines() * kNodes);
     used_.assign(tiles_.lines(), persons.size() * width_ > 16 * tiles_.lines());
     for (std::size_t k = 0; used_[Tiles::kTraits] == 0 && k < persons.size(); ++k) {
-      for (const std::uint32_t offset : std::span(&offsets_[persons[k] * width_], width_)) used_[offset / kNodes] = 1;
+      for (const std::uint32_t offset : std::span(&offsets_[persons[k] * width_], width_))
+        used_[offset / kNodes] = 1;
     }
     lines_.clear();
     for (std::size_t line = Tiles::kFirstAnswer; line < used_.size(); ++line) {
@@ -224,21 +239,29 @@ class Integrator {
   }
 
   /// What each node adds to each Sum, per unit of posterior mass.
-  void write_moments(std::size_t row, std::int32_t tile, const double* traits, double* moments) const {
+  void write_moments(std::size_t row, std::int32_t tile, const double* traits,
+                     double* moments) const {
     const double v = tiles_.grid().variances.values[row];
     const std::size_t shared = tiles_.grid().traits.size();
     const std::size_t last = (shared > 0 ? shared : tiles_.row(row).tiles * kNodes) - 1;
     for (std::size_t lane = 0; lane < kNodes; ++lane) {
       const std::size_t node = tile * kNodes + lane;
-      const double own[kSums] = {1, traits[lane], square(traits[lane]), v, square(v),
-                                 1.0 * (node == 0 || node == last), 1.0 * (row == 0), 1.0 * (row + 1 == variances_)};
+      const double own[kSums] = {1,
+                                 traits[lane],
+                                 square(traits[lane]),
+                                 v,
+                                 square(v),
+                                 1.0 * (node == 0 || node == last),
+                                 1.0 * (row == 0),
+                                 1.0 * (row + 1 == variances_)};
       std::ranges::copy(own, moments + lane * kSums);
     }
   }
 
   void add_lines(const double* tile, std::uint32_t person, double* logs) const {
     Vector sums[kUnroll][kVectors] = {};
-    for (std::size_t v = 0; v < kVectors; ++v) sums[0][v] = load(tile + Tiles::kLogWeights * kNodes + v * kLanes);
+    for (std::size_t v = 0; v < kVectors; ++v)
+      sums[0][v] = load(tile + Tiles::kLogWeights * kNodes + v * kLanes);
     const std::uint32_t* offsets = &offsets_[person * width_];
     for (const std::uint32_t* end = offsets + width_; offsets != end; offsets += kUnroll) {
       for (std::size_t k = 0; k < kUnroll; ++k) {
@@ -290,7 +313,9 @@ class Integrator {
         const float height = heights[person] = std::max(heights[person], static_cast<float>(peak));
         const double floor = std::max(floor_[person], height - static_cast<float>(kNegligible));
         // By concavity, the node beyond an edge lies below the line through the last two.
-        const auto goes_on = [&](double edge, double inner) { return 2 * edge - inner > std::min(floor, edge); };
+        const auto goes_on = [&](double edge, double inner) {
+          return 2 * edge - inner > std::min(floor, edge);
+        };
         if (kUp) onward_.push_if(goes_on(logs[k][kNodes - 1], logs[k][kNodes - 2]), person);
         if (kDown) down.push_if(goes_on(logs[k][0], logs[k][1]), person);
         if (peak > origin_[person] + 100) move_origin(person, peak);
@@ -308,7 +333,8 @@ class Integrator {
         double* sums = &sums_[batch[kept[k]] * kSums];
         for (std::size_t sum = 0; sum < kSums; sum += kLanes) {
           Vector total = load(sums + sum);
-          for (std::size_t node = 0; node < kNodes; ++node) total += masses[k][node] * load(moments + node * kSums + sum);
+          for (std::size_t node = 0; node < kNodes; ++node)
+            total += masses[k][node] * load(moments + node * kSums + sum);
           store(sums + sum, total);
         }
       }

@@ -43,7 +43,8 @@ class Integrator {
     const double* value = block_.values(0) + row;
     Term* term = terms_.data();
     for (const Scaling& item : scalings_) {
-      const double x = std::clamp((*value - item.mean) * item.reciprocal_sd, -kLargestDeviation, kLargestDeviation);
+      const double x = std::clamp((*value - item.mean) * item.reciprocal_sd, -kLargestDeviation,
+                                  kLargestDeviation);
       *term = {item.loading * x, x * x, item.offset};
       term += *category != kMissing;
       category += stride;
@@ -63,19 +64,23 @@ class Integrator {
       listed += !is_answered;
       next += is_answered;
     }
-    for (; !subtract_ && listed < answered_.size(); ++listed) absent_[listed] = terms_[listed].offset / tables_.columns;
+    for (; !subtract_ && listed < answered_.size(); ++listed)
+      absent_[listed] = terms_[listed].offset / tables_.columns;
     corrections_ = {absent_.data(), listed};
   }
 
   void integrate_normal(double* sums) {
-    const auto [first, last] = tables_.segments > 2 ? scout() : std::pair<std::size_t, std::size_t>(0, tables_.first_scout);
+    const auto [first, last] = tables_.segments > 2
+                                   ? scout()
+                                   : std::pair<std::size_t, std::size_t>(0, tables_.first_scout);
     const double best = marginal(first, last);
     Vector totals[kSums] = {};
     for (std::size_t column = first; column < last; column += kLanes) {
       const Vector mass = exp(load(logs() + column) - best);
       const Vector mean = load(linear() + column);
       store(logs() + column, mass);
-      add_moments(totals, column, mass, mass * mean, mass * (mean * mean + load(curvature() + column)));
+      add_moments(totals, column, mass, mass * mean,
+                  mass * (mean * mean + load(curvature() + column)));
     }
     finish(totals, first, last, sums);
   }
@@ -93,8 +98,10 @@ class Integrator {
     for (std::size_t column = 0; column < last; column += kLanes) {
       const auto [information, log_precision] = answered_totals(column);
       store(curvature() + column, information);
-      store(logs() + column, load(&tables_.log_weight[column]) + (log_precision - load(squares() + column)) / 2);
-      for (std::size_t node = 0; node < traits.size(); ++node) best = max(best, log_posterior(column, node));
+      store(logs() + column,
+            load(&tables_.log_weight[column]) + (log_precision - load(squares() + column)) / 2);
+      for (std::size_t node = 0; node < traits.size(); ++node)
+        best = max(best, log_posterior(column, node));
     }
     const double top = largest(best);
     Vector totals[kSums] = {};
@@ -158,7 +165,8 @@ class Integrator {
     if (answered_.size() == item_count_) return {information, log_precision};
     Vector a = {}, logs = {};
     for (const std::size_t item : corrections_) {
-      a += square((*tables_.items)[item].loading) * load(&tables_.precision[item * tables_.columns + column]);
+      a += square((*tables_.items)[item].loading) *
+           load(&tables_.precision[item * tables_.columns + column]);
       logs += load(&tables_.log_precision[item * tables_.columns + column]);
     }
     return subtract_ ? std::pair(information - a, log_precision - logs) : std::pair(a, logs);
@@ -191,9 +199,12 @@ class Integrator {
   std::pair<std::size_t, std::size_t> scout() {
     const std::size_t first = tables_.first_scout;
     const double floor = marginal(first, tables_.columns) - kNegligible;
-    const auto weighted = [&](std::size_t column) { return load(logs() + column) + 2 * load(&tables_.log_variance[column]); };
+    const auto weighted = [&](std::size_t column) {
+      return load(logs() + column) + 2 * load(&tables_.log_variance[column]);
+    };
     Vector best = broadcast(-kInfinity);
-    for (std::size_t column = first; column < tables_.columns; column += kLanes) best = max(best, weighted(column));
+    for (std::size_t column = first; column < tables_.columns; column += kLanes)
+      best = max(best, weighted(column));
     const double weighted_floor = largest(best) - kNegligible;
     Vector lowest = broadcast(kInfinity), highest = {}, index;
     for (std::size_t lane = 0; lane < kLanes; ++lane) index[lane] = lane;
@@ -202,12 +213,14 @@ class Integrator {
       lowest = excess >= 0 ? min(lowest, index) : lowest;
       highest = excess >= 0 ? index : highest;
     }
-    const auto bottom = static_cast<std::size_t>(std::clamp<double>(-largest(-lowest) - 1, 0, tables_.segments - 1));
+    const auto bottom = static_cast<std::size_t>(
+        std::clamp<double>(-largest(-lowest) - 1, 0, tables_.segments - 1));
     const auto top = std::min(static_cast<std::size_t>(largest(highest)) + 1, tables_.segments);
     return {bottom * kSegment, top * kSegment};
   }
 
-  void add_moments(Vector* totals, std::size_t column, Vector mass, Vector trait, Vector trait_square) const {
+  void add_moments(Vector* totals, std::size_t column, Vector mass, Vector trait,
+                   Vector trait_square) const {
     const Vector v = load(&tables_.variance[column]);
     totals[kMass] += mass;
     totals[kTrait] += trait;
@@ -238,7 +251,8 @@ class Integrator {
 
 }  // namespace
 
-void integrate_continuous(const Precisions& tables, const AnswerBlock& block, const Posteriors& out) {
+void integrate_continuous(const Precisions& tables, const AnswerBlock& block,
+                          const Posteriors& out) {
   Integrator integrator(tables, block);
   const std::size_t nodes = tables.grid.traits.size();
   for (std::size_t row = 0; row < block.rows; ++row) {
@@ -248,7 +262,8 @@ void integrate_continuous(const Precisions& tables, const AnswerBlock& block, co
     if (nodes == 0) {
       integrator.integrate_normal(sums);
     } else {
-      integrator.integrate_nodes(sums, out.trait_shares != nullptr ? out.trait_shares + row * nodes : nullptr);
+      integrator.integrate_nodes(
+          sums, out.trait_shares != nullptr ? out.trait_shares + row * nodes : nullptr);
     }
     out.set(row, sums, tables.grid);
   }

@@ -44,7 +44,8 @@ void add_log_likelihood(const Parameters& parameters, const AnswerBlock& block, 
           upper[lane] = cuts[answers[row + lane] + 1];
         }
         const Vector reciprocal_sd = 1 / sqrt(variance);
-        term = log_normal_interval(bounded((lower - mean) * reciprocal_sd), bounded((upper - mean) * reciprocal_sd));
+        term = log_normal_interval(bounded((lower - mean) * reciprocal_sd),
+                                   bounded((upper - mean) * reciprocal_sd));
       }
       add_if_answered(answers + row, sums + row, term);
     }

@@ -14,7 +14,8 @@ void write_tile(const Tiles& tiles, std::size_t variance, std::size_t tile,
     for (std::size_t lane = 0; lane < Tiles::kNodes; lane += kLanes) {
       const Vector mean = item->loading * load(out + Tiles::kTraits * Tiles::kNodes + lane);
       store(out + line * Tiles::kNodes + lane,
-            log_normal_interval(bounded((lower - mean) * reciprocal_sd), bounded((upper - mean) * reciprocal_sd)));
+            log_normal_interval(bounded((lower - mean) * reciprocal_sd),
+                                bounded((upper - mean) * reciprocal_sd)));
     }
   }
 }
