@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -24,6 +25,8 @@ MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "
 CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "i2", "i1", "u1", "?")))
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+# What word processors make of the minus sign, the hyphen and the apostrophe.
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
@@ -51,6 +54,8 @@ class MissingCodes:
 def answer_key(answer: object) -> str | float:
     """What answers are compared by: the number if it is one, else the text in one letter case."""
     text = " ".join(str(answer).split()).casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     if _NUMBER.fullmatch(text):
         return float(text)
     return _TRUTH_VALUES.get(text, text)

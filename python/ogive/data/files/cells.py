@@ -68,8 +68,12 @@ class Cells:
             if not is_text(column):
                 converted[name] = _from_typed(column, name in text)
                 continue
+            is_label = name in text or self._sheet.typed
+            if not is_label and (digits := _single_digits(column)) is not None:
+                converted[name] = digits
+                continue
             rows, values = _distinct(column)
-            if name in text or self._sheet.typed:
+            if is_label:
                 converted[name] = _labels(rows, self._cleaned(values))
             elif (numbers := self._numbers(name, values)) is not None:
                 converted[name] = numbers if rows is None else numbers.take(rows)
@@ -146,6 +150,24 @@ class Cells:
             is_number = pc.match_substring_regex(values, _WITH_COMMA)
             values = pc.if_else(is_number, pc.replace_substring(values, ",", "."), values)
         return values
+
+
+def _single_digits(column: Any) -> NDArray[Any] | None:
+    """Most answers are one digit or empty, and then the column's bytes are its numbers."""
+    if not len(column) or column.nbytes > 6 * len(column):  # four bytes of each are its offset
+        return None
+    array = column.combine_chunks()
+    _, starts, data = array.buffers()
+    offsets = np.frombuffer(starts, np.int32, len(array) + 1, 4 * array.offset)
+    lengths = np.diff(offsets)
+    digits = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]] - np.uint8(ord("0"))
+    if lengths.max() > 1 or digits.max(initial=0) > 9:
+        return None
+    if len(digits) == len(array):
+        return digits.astype(np.int64)
+    numbers = np.full(len(array), np.nan)
+    numbers[lengths == 1] = digits
+    return numbers
 
 
 def _distinct(column: Any) -> tuple[NDArray[Any] | None, Any]:

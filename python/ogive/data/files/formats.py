@@ -1,10 +1,13 @@
 """Opening a file of any format, which is told from its first bytes."""
 
+import json
+import math
 import shutil
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -17,7 +20,7 @@ import pyarrow as pa
 
 from ogive.data.files.header import HEAD_ROWS, check_names, find_header, qualtrics_metadata
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet, text_table
-from ogive.data.files.text import open_text
+from ogive.data.files.text import open_text, whole_text
 from ogive.data.tables import label_text
 from ogive.errors import InputError, quoted
 from ogive.options import one_of, whole_number
@@ -83,13 +86,15 @@ def check_options(options: ReadOptions) -> None:
         whole_number("header_row", options["header_row"], 0)
 
 
-def open_arrow(file: str, contents: bytes) -> Sheet:
+def open_arrow(file: str, contents: bytes, most_cells: float = math.inf) -> Sheet:
     reader = pa.ipc.open_file if contents.startswith(b"ARROW1") else pa.ipc.open_stream
     try:
         table = reader(contents).read_all()
         table.validate(full=True)
     except (OSError, pa.ArrowException) as error:
         raise _damaged(file, error) from error
+    if table.num_rows * table.num_columns > most_cells:
+        raise InputError(f"{file} has over {most_cells:,} cells, the limit. Send it in parts.")
     return _typed(file, "Arrow", table.schema, iter([Batch(table)]))
 
 
@@ -146,17 +151,15 @@ def _spss(file: str, raw: IO[bytes]) -> Sheet:
 
 
 def _json(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
+    text = whole_text(file, raw, options.get("encoding")).strip()
     try:
-        frame = pd.read_json(
-            raw,
-            lines=file.lower().endswith("l"),
-            dtype=False,
-            convert_dates=False,
-            precise_float=True,
-            encoding=options.get("encoding") or "utf-8-sig",
-        )
-    except ValueError as error:
-        raise InputError(f"{file} is not a JSON list of records ({error}).") from error
+        lines = filter(str.strip, text.split("\n"))
+        records = json.loads(text) if text.startswith("[") else list(map(json.loads, lines))
+    except (ValueError, RecursionError) as error:
+        raise _damaged(file, error) from error
+    if not records or not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{file} holds no records. Give a JSON object per row.")
+    frame = pd.DataFrame(records)
     return _from_frame(file, "JSON records", frame)
 
 
@@ -164,13 +167,14 @@ def _workbook(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
     calamine = _extra("python_calamine", "excel", file)
     try:
         book = calamine.CalamineWorkbook.from_filelike(raw)
+        open_tab = partial(book.get_sheet_by_name, load_merged_cells=False)
         titles = book.sheet_names
         if (title := options.get("sheet")) is None:
-            tables = (name for name in titles if book.get_sheet_by_name(name).width > 1)
+            tables = (name for name in titles if open_tab(name).width > 1)
             title = next(tables, titles[0])
         elif title not in titles:
             raise InputError(f"{file} has no sheet '{title}'. Its sheets are {quoted(titles)}.")
-        cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        cells = open_tab(title).to_python(skip_empty_area=False)
     except calamine.CalamineError as error:
         raise _damaged(file, error) from error
     rows = [[label_text(cell) for cell in row] for row in cells]

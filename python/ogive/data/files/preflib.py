@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ogive.data.files.formats import FilePath, open_bytes
-from ogive.data.files.text import text_blocks
+from ogive.data.files.text import whole_text
 from ogive.errors import InputError
 
 _NAME = re.compile(r"#\s*ALTERNATIVE NAME\s+(\d+)\s*:(.*)", re.IGNORECASE)
@@ -21,7 +21,7 @@ def is_preflib(path: FilePath) -> bool:
 def read_preflib(path: FilePath, encoding: str | None) -> pd.DataFrame:
     """Columns `ranking`, `item`, `rank` and `count`. Tied alternatives share a rank."""
     with open_bytes(path) as (file, raw):
-        lines = "".join(text_blocks(file, raw, encoding)[1]).lstrip("\ufeff").split("\n")
+        lines = whole_text(file, raw, encoding).split("\n")
     names: dict[str, str] = {}
     rows: list[tuple[int, str, int, int]] = []
     ranking = 0

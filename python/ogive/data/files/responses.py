@@ -27,6 +27,7 @@ class Roles:
 
     id: str | None = None
     items: Sequence[Any] | None = None
+    ignore: Sequence[Any] = ()
     item: str | None = None
     response: str | None = None
     layout: str = "auto"
@@ -43,6 +44,7 @@ def read_responses(
     *,
     id: str | None = None,
     items: Sequence[Any] | None = None,
+    ignore: Sequence[Any] = (),
     item: str | None = None,
     response: str | None = None,
     layout: str = "auto",
@@ -56,11 +58,14 @@ def read_responses(
     Args:
         id: The column that identifies persons. It is kept as text.
         items: Columns to keep even if they look like a survey's metadata.
+        ignore: Columns to leave out, such as covariates.
         item, response: The columns of a long file, if they have other names.
         layout: "wide" or "long", where the column names mislead.
         options: `encoding`, `separator`, `decimal`, `header_row`, `sheet`, `case_sensitive`.
     """
-    roles = Roles(id, items, item, response, layout)
+    roles = Roles(
+        id, items, [ignore] if isinstance(ignore, str) else ignore, item, response, layout
+    )
     with open_sheet(path, options) as sheet:
         if roles.is_long(sheet):
             return _read_long(sheet, roles, options)
@@ -91,6 +96,9 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> pd.DataFrame:
         frame = read_frame(
             sheet, [name for name in sheet.names if name], labels, options.get("decimal")
         )
+        for name, column in frame.select_dtypes(exclude="number").items():
+            if name not in labels and len(column) and column.isin(["true", "false"]).all():
+                frame[name] = column == "true"
         frame.attrs["notes"] = sheet.all_notes()
         return frame
 
@@ -106,7 +114,9 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
     )
     if left_out := [name for name in sheet.metadata if name not in wanted]:
         sheet.notes.append(f"In {sheet.file}, the metadata {quoted(left_out, 4)} were left out.")
-    columns = [name for name in sheet.names if name and name not in left_out]
+    skipped = {"", *left_out, *(sheet.require("ignore", name) for name in roles.ignore)}
+    identifiers = [name for name in identifiers if name not in skipped]
+    columns = [name for name in sheet.names if name not in skipped]
     if row_names_at(sheet) is not None:
         return ["", *columns], [*identifiers, ""]
     return columns, identifiers

@@ -21,10 +21,24 @@ BLOCK_SIZE = 1 << 22
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+# What Windows and spreadsheets save.
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_CODE_PAGES = ["utf_8", *(f"cp{page}" for page in (*range(1250, 1258), 932, 949, 950)), "gb18030"]
 _END = "\0end"
 
 
-def text_blocks(file: str, raw: IO[bytes], encoding: str | None) -> tuple[str, Iterator[str]]:
+class _BorrowingText(io.TextIOWrapper):
+    def close(self) -> None:
+        """The bytes are their owner's to close."""
+
+    __del__ = close
+
+
+def whole_text(file: str, raw: IO[bytes], encoding: str | None) -> str:
+    return "".join(_decoded(file, raw, encoding)[1]).lstrip("\ufeff")
+
+
+def _decoded(file: str, raw: IO[bytes], encoding: str | None) -> tuple[str, Iterator[str]]:
     """The encoding, and the text in blocks that end with a row."""
     is_compressed = raw.read(2) == b"\x1f\x8b"
     raw.seek(0)
@@ -32,7 +46,7 @@ def text_blocks(file: str, raw: IO[bytes], encoding: str | None) -> tuple[str, I
     encoding = encoding or _encoding(file, stream)
     stream.seek(0)
     try:
-        return encoding, _blocks(file, io.TextIOWrapper(stream, encoding))
+        return encoding, _blocks(file, _BorrowingText(stream, encoding))
     except LookupError as error:
         raise InputError(f"The encoding '{encoding}' is unknown. Try utf-8 or cp1252.") from error
 
@@ -40,11 +54,11 @@ def text_blocks(file: str, raw: IO[bytes], encoding: str | None) -> tuple[str, I
 def open_text(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
     size = raw.seek(0, io.SEEK_END)
     raw.seek(0)
-    encoding, blocks = text_blocks(file, raw, options.get("encoding"))
+    encoding, blocks = _decoded(file, raw, options.get("encoding"))
     first = next(blocks, "").lstrip("\ufeff")
     if hint := _EXCEL_HINT.match(first):
         first = first[hint.end() - 1 :]
-    separator = options.get("separator") or (hint[1] if hint else _separator(file, first))
+    separator = options.get("separator") or (hint[1] if hint else _separator(first))
     separator = _SEPARATOR_WORDS.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(f"separator is {separator!r}. Give one character, 'tab' or 'space'.")
@@ -62,7 +76,7 @@ def open_text(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
             table = _parse_regular(block, separator, width)
             if table is None:
                 table = text_table([_fitted(file, row, width) for row in rows()], width)
-            yield Batch(table, 1.0 if raw.closed else raw.tell() / size, partial(_line, rows))
+            yield Batch(table, raw.tell() / size, partial(_line, rows))
             line += block.count("\n")
 
     words = _SEPARATORS.get(separator, repr(separator))
@@ -74,27 +88,34 @@ def open_text(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
 def _encoding(file: str, stream: Any) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_telling_bytes(stream), preemptive_behaviour=False).best()
-    if match is None:
+    sample, candidates = _telling_bytes(stream)
+    matches = from_bytes(sample, threshold=10, cp_isolation=candidates, preemptive_behaviour=False)
+    if (best := matches.best()) is None:
         raise InputError(
             f"{file} is not text in a known encoding, nor an Excel, Parquet or SPSS file. Save it "
             "as CSV in UTF-8, or give its encoding."
         )
-    return "utf-8" if match.encoding == "ascii" else match.encoding
+    # Valid UTF-8 is no accident. A few accents fit many code pages alike, so the commonest wins.
+    chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
+    if "utf_8" in chaos:
+        return "utf_8"
+    return "cp1252" if chaos.get("cp1252") == best.chaos else best.encoding
 
 
-def _telling_bytes(stream: Any) -> bytes:
-    """A sample that shows the encoding, however far down the first accent is."""
+def _telling_bytes(stream: Any) -> tuple[bytes, list[str]]:
+    """A sample that shows the encoding, however far down the first accent is, and candidates."""
     while block := stream.read(1 << 18):
-        if b"\0" in block[:64] or block.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return bytes(block[:4096])  # two or four bytes a character, so lines cannot be cut out
+        if b"\0" in block[:8] or block.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return block[:4096], _WIDE_ENCODINGS
         block += stream.readline()
         if not block.isascii():
-            return b"\n".join(line for line in block.splitlines() if not line.isascii())
-    return b""
+            return b"\n".join(
+                line for line in block.splitlines() if not line.isascii()
+            ), _CODE_PAGES
+    return b"", _CODE_PAGES
 
 
-def _blocks(file: str, text: "io.TextIOWrapper[Any]") -> Iterator[str]:
+def _blocks(file: str, text: _BorrowingText) -> Iterator[str]:
     try:
         while block := text.read(BLOCK_SIZE):
             parts = [block, text.readline()]
@@ -110,7 +131,7 @@ def _blocks(file: str, text: "io.TextIOWrapper[Any]") -> Iterator[str]:
         ) from error
 
 
-def _separator(file: str, text: str) -> str:
+def _separator(text: str) -> str:
     """The one that splits most rows into the same number of cells."""
     lines = text[: 1 << 20].split("\n")[:HEAD_ROWS]
 
@@ -124,7 +145,7 @@ def _separator(file: str, text: str) -> str:
     best = max(_SEPARATORS, key=agreement)
     if agreement(best):
         return best
-    return " " if 2 * agreement(" ") > len(lines) else ","
+    return " " if 2 * agreement(" ") > sum(map(bool, lines)) else ","
 
 
 def _rows(file: str, block: str, separator: str, lines_before: int) -> Iterator[Row]:
