@@ -1,3 +1,4 @@
 from ogive.cli import main
 
-main(prog_name="ogive")
+if __name__ == "__main__":  # the server's worker processes import this module too
+    main(prog_name="ogive")

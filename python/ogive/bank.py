@@ -47,6 +47,31 @@ class DualScores(NamedTuple):
     n_ignored: NDArray[np.int32]
 
 
+class Findings:
+    """What scoring could not use, over one table or many."""
+
+    def __init__(self) -> None:
+        self.unknown_items: dict[str, None] = {}
+        self.rows_with_ignored = 0
+        self.invalid_rows = 0
+
+    def add(self, unknown_items: list[str], scores: dict[str, Any]) -> None:
+        invalid = scores["status"].codes == Status.INVALID
+        self.unknown_items |= dict.fromkeys(unknown_items)
+        self.rows_with_ignored += int(np.count_nonzero(scores["n_ignored"][~invalid]))
+        self.invalid_rows += int(np.count_nonzero(invalid))
+
+    def warnings(self) -> list[str]:
+        if unknown := quoted(self.unknown_items):
+            return [f"The bank has no item {unknown}; values there count in n_ignored."]
+        if rows := self.rows_with_ignored:
+            return [
+                f"{rows} rows have answers to items or categories that the calibration could not "
+                "use. They were treated as missing; see n_ignored."
+            ]
+        return []
+
+
 _STATUS_TYPE: Any = pd.CategoricalDtype(_core.STATUS_NAMES)
 # The column that marks each family's form of `Bank.from_table`.
 _FAMILY_OF_COLUMN = {"loading": "dual", "m": "sdt", "tau": "rasch_cj", "threshold": "rasch_cj"}
@@ -118,6 +143,28 @@ class Bank:
 
         Answers in columns that the bank does not know count in `n_ignored`, with a warning.
         """
+        findings = Findings()
+        scores = self._score_table(
+            responses, findings, estimator, threads, test, group, scored, on_invalid, id, na_codes
+        )
+        for message in findings.warnings():
+            warn(message)
+        return scores
+
+    def _score_table(
+        self,
+        responses: TableLike,
+        findings: Findings,
+        estimator: str | None = None,
+        threads: int | None = None,
+        test: str | None = None,
+        group: object = None,
+        scored: bool = False,
+        on_invalid: str = "raise",
+        id: object = None,
+        na_codes: object = None,
+    ) -> pd.DataFrame:
+        """`score`, for callers that warn once about many batches."""
         options = score_options(estimator, test, group, scored, on_invalid)
         columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
         matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
@@ -135,17 +182,8 @@ class Bank:
             columns.to_core(labels, missing, lenient), options, thread_count(threads)
         )
 
-        if unknown := [
-            name for name, is_known in zip(columns.items, known, strict=True) if not is_known
-        ]:
-            warn(f"The bank has no item {quoted(unknown)}; values there count in n_ignored.")
-        elif rows := np.count_nonzero(
-            scores["n_ignored"][scores["status"].codes != Status.INVALID]
-        ):
-            warn(
-                f"{rows} rows have answers to items or categories that the calibration could not "
-                "use. They were treated as missing; see n_ignored."
-            )
+        unknown = [name for name, found in zip(columns.items, known, strict=True) if not found]
+        findings.add(unknown, scores)
         if (identifiers := columns.persons.identifiers) is not None:
             scores = {str(identifiers.name): identifiers.array, **scores}
         return pd.DataFrame(scores, index=columns.persons.index, copy=False)

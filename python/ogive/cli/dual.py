@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from ogive.cli.fitting import FILE, fit_command
-from ogive.data.files import read_responses, read_table
+from ogive.cli.fitting import FILE, Reader, fit_command
 from ogive.dual.fit import MODELS, RESTRICTIONS, fit_dual
 from ogive.fit import Fit
 
@@ -29,7 +28,9 @@ from ogive.fit import Fit
     "--trait-prior", metavar="empirical|FILE", help="The file has columns node and weight."
 )
 @fit_command
-def command(file: Path, quadrature: str, trait_prior: str | None, **options: Any) -> Fit:
+def command(
+    file: Path, reader: Reader, quadrature: str, trait_prior: str | None, **options: Any
+) -> Fit:
     """Measure each person's trait and consistency from ratings.
 
     FILE has a row per person and a column per item. For example:
@@ -37,6 +38,6 @@ def command(file: Path, quadrature: str, trait_prior: str | None, **options: Any
     \b
         ogive dual ratings.csv --na-codes 9 --out results
     """
-    prior = trait_prior if trait_prior in (None, "empirical") else read_table(Path(trait_prior))
+    prior = trait_prior if trait_prior in (None, "empirical") else reader.table(Path(trait_prior))
     nodes = int(quadrature) if quadrature.isdecimal() else quadrature
-    return fit_dual(read_responses(file), quadrature=nodes, trait_prior=prior, **options)
+    return fit_dual(reader.responses(file), quadrature=nodes, trait_prior=prior, **options)

@@ -1,0 +1,115 @@
+import io
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import ogive
+from ogive.data.files import formats, text
+from tests.samples import ratings, ratings_bank, with_ids, worded, worded_bank
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_SIZE", 500)
+    monkeypatch.setattr(formats, "_BATCH_CELLS", 1)
+
+
+def assert_scores(path, table, bank=None, **options):
+    expected = (bank or ratings_bank()).score(table, **options)
+    pd.testing.assert_frame_equal(
+        ogive.read_table(path),
+        expected.astype({"status": str}),
+        check_dtype=False,
+        check_exact=True,
+    )
+
+
+@pytest.mark.parametrize("source", ["csv", "parquet"])
+@pytest.mark.parametrize("target", ["csv", "parquet"])
+def test_batches_change_no_bit(run, source, target):
+    table = with_ids(ratings(2500)).astype({"Q2": "Int64"})
+    table.loc[2400:, "Q2"] = None
+    getattr(table, f"to_{source}")(f"in.{source}", index=False)
+    assert run(f"score bank.json in.{source} --out out.{target}").output == ""
+    assert_scores(f"out.{target}", table)
+
+
+def test_standard_input_and_output(run):
+    result = run("score bank.json -", input=Path("ratings.csv").read_bytes())
+    assert result.stdout.startswith("id,location,se,pdd,pdd_se,status,n_answered,n_ignored\n000,")
+    Path("out.csv").write_text(result.stdout)
+    assert_scores("out.csv", with_ids(ratings()))
+
+
+def test_a_real_file_with_words_and_a_named_identifier(run):
+    worded_bank().save("bank.json")
+    table = with_ids(worded(ratings()), "Subject")
+    saved = table.rename(columns=str.lower).iloc[:, ::-1].rename(columns={"subject": "Subject"})
+    Path("in.csv").write_bytes(f"Wave 2\n{saved.to_csv(index=False, sep=';')}".encode("utf-16"))
+    run("score bank.json in.csv --id subject --out out.csv")
+    assert_scores("out.csv", table, worded_bank(), id="Subject")
+
+
+def test_long_file(run):
+    with_ids(ratings()).melt("id", var_name="item", value_name="resp").to_csv("in.csv")
+    run("score bank.json in.csv --out out.csv")
+    assert_scores("out.csv", with_ids(ratings()))
+
+
+def test_only_a_header(run):
+    assert run("score bank.json -", input="id,Q1,Q2\n").stdout.count("\n") == 1
+
+
+@pytest.mark.parametrize("answer", ["7", "seven"])
+def test_an_error_gives_the_files_line_and_leaves_no_output(run, answer):
+    lines = Path("ratings.csv").read_text().splitlines()
+    lines[250] = f"249,1,1,{answer},1,1,1"
+    lines[3:3] = ["", ",,,,,,"]
+    lines[249:249] = ["", ",,,,,,"]
+    Path("in.csv").write_text("\n".join(["Title", *lines]))
+    before = set(os.listdir())
+    message = run("score bank.json in.csv --out out.csv", code=1).stderr
+    assert "line 256 of in.csv, data row 250 (id '249'), item 'Q3'" in message
+    assert set(os.listdir()) == before
+
+    result = run("score bank.json in.csv --on-invalid flag")
+    statuses = pd.read_csv(io.StringIO(result.stdout)).status
+    assert statuses.index[statuses == "invalid"].tolist() == [249]
+    assert "flagged invalid" in result.stderr
+
+
+def test_unknown_columns_are_reported_once(run):
+    with_ids(ratings()).assign(age=30).to_csv("in.csv", index=False)
+    assert run("score bank.json in.csv").stderr.count("no item 'age'") == 1
+    assert run("score bank.json in.csv --ignore age").stderr == ""
+
+
+def test_nothing_is_overwritten_unless_asked(run):
+    Path("out.csv").write_text("mine")
+    Path("out.csv").chmod(0o600)
+    run("score bank.json ratings.csv --out out.csv", code=1)
+    run("score bank.json ratings.csv --out ratings.csv --overwrite", code=1)
+    assert Path("out.csv").read_text() == "mine"
+    run("score bank.json ratings.csv --out out.csv --overwrite")
+    assert_scores("out.csv", with_ids(ratings()))
+    assert Path("out.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_damaged_bank(run):
+    Path("bank.json").write_text("{")
+    assert "bank" in run("score bank.json ratings.csv", code=1).stderr
+
+
+def test_progress_shows_on_a_terminal(run):
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "ogive", "score", "bank.json", "ratings.csv", "--out", "o.csv"]
+    subprocess.run(command, stderr=terminal, check=True, timeout=60)
+    shown = os.read(screen, 10_000)
+    os.close(screen)
+    os.close(terminal)
+    assert b"100%" in shown
