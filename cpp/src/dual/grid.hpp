@@ -9,8 +9,9 @@
 
 namespace ogive::dual {
 
-/// Nodes more than this far below a person's highest log posterior are skipped.
-inline constexpr double kNegligible = 20;
+/// Nodes more than this far below a person's highest log posterior are skipped, which
+/// leaves out less than 1e-8 of the posterior.
+inline constexpr double kNegligible = 18;
 /// The log weight of a node that only pads a vector.
 inline constexpr double kNoWeight = -1e200;
 

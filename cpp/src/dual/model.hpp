@@ -26,7 +26,7 @@ class DualModel final : public Model {
   const char* family() const override { return "dual"; }
   const std::vector<std::string>& estimate_names() const override;
   std::span<const Coding> prepare(const ScoreOptions& options) const override;
-  std::size_t block_rows() const override { return parameters_.is_continuous() ? 256 : 1024; }
+  std::size_t block_rows() const override { return parameters_.is_continuous() ? 256 : 2048; }
   void score(const AnswerBlock& block, const ScoreOptions& options,
              const ScoreRows& out) const override;
   ItemCurves curves(std::size_t item, std::span<const double> locations,

@@ -14,16 +14,26 @@ namespace ogive::dual {
 /// Log probabilities of every answer over a categorical bank's grid, cut into tiles: eight
 /// neighbouring traits at one variance. A tile is a list of lines of eight numbers, small enough to
 /// stay in the nearest cache while a block of persons passes. Tiles are built when first needed.
+///
+/// In a short test, neighbouring items form groups with a line for each combination of answers, so
+/// that a person adds half as many lines or fewer.
 class Tiles {
  public:
   static constexpr std::size_t kNodes = 8;
   enum Line : std::size_t { kTraits, kLogWeights, kZeros, kFirstAnswer };
 
-  /// The stretch of the latent response that gives one answer.
-  struct Interval {
-    double lower;
-    double upper;
+  /// An answer line is the log probability of an interval of one item's latent response or, where
+  /// `item` is null, the sum of two earlier lines.
+  struct Recipe {
     const Item* item;
+    double lower, upper;
+    std::uint32_t first, second;
+  };
+
+  /// A group's answers select the line `base` + Σ (category + 1) · `radix`, unless all are missing.
+  struct Place {
+    std::uint32_t base;
+    std::uint8_t radix;
   };
 
   /// `budget` is the bytes of tiles that the bank may still keep.
@@ -33,9 +43,9 @@ class Tiles {
   const Grid& grid() const { return grid_; }
   /// Whether the posterior is log-concave in the trait, as it is under the normal prior.
   bool is_concave() const { return concave_; }
-  std::size_t lines() const { return kFirstAnswer + intervals_.size(); }
-  std::size_t first_line(std::size_t item) const { return first_lines_[item]; }
-  const Interval& interval(std::size_t line) const { return intervals_[line - kFirstAnswer]; }
+  std::size_t lines() const { return kFirstAnswer + recipes_.size(); }
+  const Place& place(std::size_t item) const { return places_[item]; }
+  const Recipe& recipe(std::size_t line) const { return recipes_[line - kFirstAnswer]; }
 
   /// The tiles at one variance. Node k has the trait origin + k · spacing if `is_concave`.
   struct Row {
@@ -53,10 +63,12 @@ class Tiles {
  private:
   using Tile = Lazy<AlignedVector<double>>;
 
+  void lay_out(const std::vector<Item>& items, std::size_t most_combinations);
+
   Grid grid_;
   bool concave_;
-  std::vector<Interval> intervals_;
-  std::vector<std::size_t> first_lines_;
+  std::vector<Recipe> recipes_;
+  std::vector<Place> places_;
   std::vector<Row> rows_;
   std::vector<Lazy<std::vector<Tile>>> kept_;
   std::atomic<std::int64_t>* budget_;

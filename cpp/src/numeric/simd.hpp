@@ -93,6 +93,19 @@ inline Vector exp(Vector x) {
   return x < -708 ? Vector{} : (1 + (r + r2 * (even + r * odd))) * power;
 }
 
+/// exp(x) to 2e-12, in half the time, for x up to 709. Below -700 it is that value's 1e-304.
+inline Vector quick_exp(Vector x) {
+  const Vector power = max(x, broadcast(-700)) * 1.4426950408889634;
+  const Vector shifted = power + 0x1.8p52;
+  const Vector r = power - (shifted - 0x1.8p52);
+  // The Chebyshev interpolant of 2^r on [−½, ½].
+  const Vector even = polynomial(r * r, 1.0, 0.2402265069581299, 0.009618129159402558,
+                                 0.00015403455852453838, 1.3255224878668817e-06);
+  const Vector odd = polynomial(r * r, 0.6931471805459335, 0.05550410941205933,
+                                0.0013333450568000645, 1.5310079402249296e-05);
+  return Vector(Bits(even + r * odd) + (Bits(shifted) << 52));
+}
+
 /// log(x) to about 2 ulp, for finite normal x > 0.
 inline Vector log(Vector x) {
   // x = 2^n m with m in [√½, √2), and log m = 2 artanh s for s = (m - 1)/(m + 1).

@@ -16,7 +16,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
+#include "dual/kernels/selection.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/simd.hpp"
 
@@ -26,9 +28,9 @@ namespace {
 using namespace simd;
 
 constexpr std::size_t kNodes = Tiles::kNodes;
-constexpr std::size_t kVectors = kNodes / kLanes;
-constexpr std::size_t kUnroll = 4;
+constexpr std::size_t kVectors = Selection::kVectors;
 constexpr std::size_t kBatch = 64;
+constexpr double kStepsPerTrait = 32;
 constexpr float kUnvisited = std::numeric_limits<float>::infinity();
 static_assert(kSums == kNodes);
 
@@ -37,10 +39,7 @@ struct Queue {
   AlignedVector<std::uint32_t> persons;
   std::size_t size = 0;
 
-  void push_if(bool wanted, std::uint32_t person) {
-    persons[size] = person;
-    size += wanted;
-  }
+  std::uint32_t* end() { return persons.data() + size; }
   std::span<const std::uint32_t> view() const { return {persons.data(), size}; }
 };
 
@@ -49,6 +48,7 @@ class Integrator {
   Integrator(const Tiles& tiles, const AnswerBlock& block, std::span<const std::uint32_t> rows,
              double* trait_shares)
       : tiles_(tiles),
+        selection_(tiles, block, rows),
         rows_(rows),
         count_(rows.size()),
         variances_(tiles.grid().variances.size()),
@@ -60,10 +60,9 @@ class Integrator {
         floor_(count_),
         heights_(variances_ * count_, kUnvisited),
         wanted_(count_),
-        start_(count_) {
-    for (Queue* queue : {&chosen_, &sorted_, &waiting_, &onward_, &back_})
-      queue->persons.resize(count_ + 1);
-    select_lines(block);
+        start_(count_, 0),
+        order_(count_) {
+    for (Queue* queue : {&chosen_, &waiting_, &onward_, &back_}) queue->persons.resize(count_ + 1);
   }
 
   void run() {
@@ -71,8 +70,12 @@ class Integrator {
     const auto& prior = tiles_.grid().variances.log_weights;
     const std::size_t centre = std::ranges::max_element(prior) - prior.begin();
     std::ranges::fill(wanted_, 1);
-    for (std::size_t row = centre; row < variances_; row += top_stride) visit_variance(row);
+    std::iota(order_.begin(), order_.end(), 0);
+    visit_variance(centre);
+    sort_by_mean();
+    for (std::size_t row = centre; (row += top_stride) < variances_;) visit_variance(row);
     for (std::size_t row = centre; row >= top_stride;) visit_variance(row -= top_stride);
+    sort_by_mean();
     for (std::size_t stride = top_stride / 2; stride > 0; stride /= 2) {
       for (std::size_t row = (centre + stride) % (2 * stride); row < variances_;
            row += 2 * stride) {
@@ -87,28 +90,6 @@ class Integrator {
   const double* sums(std::size_t person) const { return &sums_[person * kSums]; }
 
  private:
-  /// Each person's lines, as offsets into a tile, padded with the line of zeros.
-  void select_lines(const AnswerBlock& block) {
-    for (const std::uint32_t row : rows_)
-      width_ = std::max<std::size_t>(width_, block.answered[row]);
-    width_ = round_up(width_, kUnroll);
-    offsets_.resize(count_ * width_ + 1);
-    AlignedVector<std::uint32_t> first(block.items.size());
-    for (std::size_t k = 0; k < first.size(); ++k) first[k] = tiles_.first_line(block.items[k]);
-    const std::size_t stride = block.stride;
-    for (std::size_t person = 0; person < count_; ++person) {
-      std::uint32_t* next = &offsets_[person * width_];
-      std::uint32_t* const end = next + width_;
-      const Category* category = block.categories(0) + rows_[person];
-      for (const std::uint32_t line : first) {
-        *next = (line + *category) * kNodes;
-        next += *category != kMissing;
-        category += stride;
-      }
-      std::fill(next, end, Tiles::kZeros * kNodes);
-    }
-  }
-
   /// The second moment weights a variance by its square, so a long tail matters for longer.
   float log_moment_weight(std::size_t row) const {
     return 2 * std::log(tiles_.grid().variances.values[row]);
@@ -138,10 +119,14 @@ class Integrator {
 
   void visit_variance(std::size_t row) {
     chosen_.size = 0;
-    for (std::size_t person = 0; person < count_; ++person)
-      chosen_.push_if(wanted_[person] != 0, person);
+    std::uint32_t* next = chosen_.end();
+    for (const std::uint32_t person : order_) {
+      *next = person;
+      next += wanted_[person];
+    }
+    chosen_.size = next - chosen_.end();
     if (chosen_.size == 0) return;
-    if (count_ * width_ > 100'000) check_interrupt();
+    if (count_ * selection_.width() > 100'000) check_interrupt();
     const float weight = log_moment_weight(row);
     float* heights = &heights_[row * count_];
     for (std::size_t person = 0; person < count_; ++person) {
@@ -162,80 +147,56 @@ class Integrator {
     }
   }
 
-  /// Sorts the chosen persons by starting tile. Returns the lowest; ends_ gets each tile's end.
-  std::int32_t sort_by_start(const Tiles::Row& row) {
-    const double per_trait = 1 / (row.spacing * kNodes);
-    const double at_zero = 0.5 / kNodes - row.origin * per_trait;
-    std::int32_t lowest = row.tiles, highest = 0;
-    for (const std::uint32_t person : chosen_.view()) {
+  /// Each person starts at their posterior mean so far, rounded so that a counting sort orders
+  /// them.
+  void sort_by_mean() {
+    for (std::size_t person = 0; person < count_; ++person) {
       const double mean = sums(person)[kTrait] / (sums(person)[kMass] + 1e-300);
-      const auto tile =
-          std::clamp(static_cast<std::int32_t>(at_zero + mean * per_trait), 0, row.tiles - 1);
-      start_[person] = tile;
-      lowest = std::min(lowest, tile);
-      highest = std::max(highest, tile);
+      start_[person] = static_cast<std::int32_t>(std::floor(mean * kStepsPerTrait + 0.5));
     }
-    ends_.assign(highest - lowest + 2, 0);
-    for (const std::uint32_t person : chosen_.view()) ++ends_[start_[person] - lowest + 1];
-    for (std::size_t k = 1; k < ends_.size(); ++k) ends_[k] += ends_[k - 1];
-    for (const std::uint32_t person : chosen_.view())
-      sorted_.persons[ends_[start_[person] - lowest]++] = person;
-    ends_.pop_back();
-    return lowest;
+    const auto [lowest, highest] = std::ranges::minmax(start_);
+    std::vector<std::uint32_t> places(highest - lowest + 2);
+    for (const std::int32_t start : start_) ++places[start - lowest + 1];
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    for (std::size_t person = 0; person < count_; ++person)
+      order_[places[start_[person] - lowest]++] = person;
   }
 
   /// Up the tiles with those who start or move up, then down with those who move down.
   void sweep(std::size_t row) {
-    const std::int32_t tiles = tiles_.row(row).tiles;
-    const std::int32_t lowest = sort_by_start(tiles_.row(row));
-    const std::int32_t last_start = lowest + std::ssize(ends_) - 1;
-    const auto range = [&](const Queue& queue,
-                           std::int32_t tile) -> std::span<const std::uint32_t> {
-      if (tile < lowest || tile > last_start) return {};
-      return {queue.persons.data() + (tile > lowest ? ends_[tile - lowest - 1] : 0),
-              queue.persons.data() + ends_[tile - lowest]};
+    const auto [tiles, origin, spacing] = tiles_.row(row);
+    const double per_step = 1 / (kStepsPerTrait * spacing * kNodes),
+                 at_zero = (0.5 - origin / spacing) / kNodes;
+    const auto start_of = [&, last = tiles - 1](std::uint32_t person) {
+      return std::clamp(static_cast<std::int32_t>(at_zero + start_[person] * per_step), 0, last);
     };
     const auto advance = [&] {
       std::swap(waiting_, onward_);
       onward_.size = 0;
     };
     back_.size = waiting_.size = onward_.size = 0;
-    std::size_t started = 0;
-    for (std::int32_t tile = lowest; tile < tiles && (tile <= last_start || waiting_.size > 0);
+    for (auto [rest, tile] = std::pair(chosen_.view(), 0); !rest.empty() || waiting_.size > 0;
          ++tile) {
+      if (waiting_.size == 0) tile = start_of(rest.front());
+      if (tile == tiles) break;
+      const std::size_t starting =
+          std::ranges::upper_bound(rest, tile, {}, start_of) - rest.begin();
       visit_tile<true, false>(row, tile, waiting_.view());
-      if (tile <= last_start) {
-        const std::size_t end = ends_[tile - lowest];
-        visit_tile<true, true>(row, tile, {sorted_.persons.data() + started, end - started});
-        started = end;
-        ends_[tile - lowest] = back_.size;  // from here on, it divides back_
-      }
+      visit_tile<true, true>(row, tile, rest.first(starting));
+      rest = rest.subspan(starting);
       advance();
     }
     waiting_.size = 0;
-    for (std::int32_t tile = last_start - 1; tile >= 0 && (tile + 1 >= lowest || waiting_.size > 0);
+    for (auto [rest, tile] = std::pair(back_.view(), 0); !rest.empty() || waiting_.size > 0;
          --tile) {
-      for (const std::uint32_t person : range(back_, tile + 1)) waiting_.push_if(true, person);
+      if (waiting_.size == 0) tile = start_of(rest.back()) - 1;
+      if (tile < 0) break;
+      const auto joining = std::ranges::upper_bound(rest, tile, {}, start_of);
+      waiting_.size = std::copy(joining, rest.end(), waiting_.end()) - waiting_.persons.data();
+      rest = {rest.begin(), joining};
       visit_tile<false, true>(row, tile, waiting_.view());
       advance();
     }
-  }
-
-  /// A tile that the bank does not keep is built here, with only the lines that these persons use.
-  const double* fetch(std::size_t row, std::size_t tile, std::span<const std::uint32_t> persons) {
-    if (const double* kept = tiles_.kept(row, tile)) return kept;
-    scratch_.resize(tiles_.lines() * kNodes);
-    used_.assign(tiles_.lines(), persons.size() * width_ > 16 * tiles_.lines());
-    for (std::size_t k = 0; used_[Tiles::kTraits] == 0 && k < persons.size(); ++k) {
-      for (const std::uint32_t offset : std::span(&offsets_[persons[k] * width_], width_))
-        used_[offset / kNodes] = 1;
-    }
-    lines_.clear();
-    for (std::size_t line = Tiles::kFirstAnswer; line < used_.size(); ++line) {
-      if (used_[line] != 0) lines_.push_back(line);
-    }
-    write_tile(tiles_, row, tile, lines_, scratch_.data());
-    return scratch_.data();
   }
 
   /// What each node adds to each Sum, per unit of posterior mass.
@@ -258,23 +219,6 @@ class Integrator {
     }
   }
 
-  void add_lines(const double* tile, std::uint32_t person, double* logs) const {
-    Vector sums[kUnroll][kVectors] = {};
-    for (std::size_t v = 0; v < kVectors; ++v)
-      sums[0][v] = load(tile + Tiles::kLogWeights * kNodes + v * kLanes);
-    const std::uint32_t* offsets = &offsets_[person * width_];
-    for (const std::uint32_t* end = offsets + width_; offsets != end; offsets += kUnroll) {
-      for (std::size_t k = 0; k < kUnroll; ++k) {
-        for (std::size_t v = 0; v < kVectors; ++v) {
-          sums[kVectors > 2 ? k % 2 : k][v] += load(tile + offsets[k] + v * kLanes);
-        }
-      }
-    }
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      store(logs + v * kLanes, (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]));
-    }
-  }
-
   /// Sums are kept relative to exp(origin), which moves only when a node is far above it.
   [[gnu::noinline]] void move_origin(std::uint32_t person, double origin) {
     const double factor = origin_[person] == -kInfinity ? 0 : std::exp(origin_[person] - origin);
@@ -293,74 +237,88 @@ class Integrator {
 
   /// Short passes over a batch let the processor overlap many persons' long dependency chains.
   template <bool kUp, bool kDown>
-  void visit_tile(std::size_t row, std::int32_t index, std::span<const std::uint32_t> persons) {
+  [[gnu::noinline]] void visit_tile(std::size_t row, std::int32_t index,
+                                    std::span<const std::uint32_t> persons) {
     if (persons.empty()) return;
-    const double* tile = fetch(row, index, persons);
-    alignas(64) double moments[kNodes * kSums], logs[kBatch][kNodes], masses[kBatch][kNodes];
+    const double* tile = selection_.fetch(row, index, persons);
+    alignas(64) double moments[kNodes * kSums], logs[kBatch][kNodes];
     write_moments(row, index, tile + Tiles::kTraits * kNodes, moments);
-    float* heights = &heights_[row * count_];
-    Queue& down = kUp ? back_ : onward_;
     for (std::size_t first = 0; first < persons.size(); first += kBatch) {
       const auto batch = persons.subspan(first, std::min(kBatch, persons.size() - first));
-      for (std::size_t k = 0; k < batch.size(); ++k) add_lines(tile, batch[k], logs[k]);
+      selection_.add_lines(tile, batch, logs);
+      std::uint32_t kept[kBatch];
+      const std::size_t count = route<kUp, kDown>(row, batch, logs, kept);
+      for (std::size_t lane = 0; lane < count * kNodes; lane += kLanes) {
+        store(logs[0] + lane, quick_exp(load(logs[0] + lane)));
+      }
+      for (std::size_t k = 0; k < count; ++k) add_masses(logs[k], moments, &sums_[kept[k] * kSums]);
+      for (std::size_t k = 0; trait_shares_ != nullptr && k < count; ++k)
+        add_shares(index, kept[k], logs[k]);
+    }
+  }
 
-      std::uint32_t kept[kBatch], kept_count = 0;
-      for (std::size_t k = 0; k < batch.size(); ++k) {
-        const std::uint32_t person = batch[k];
-        Vector top = load(logs[k]);
-        for (std::size_t v = 1; v < kVectors; ++v) top = max(top, load(logs[k] + v * kLanes));
-        const double peak = largest(top);
-        const float height = heights[person] = std::max(heights[person], static_cast<float>(peak));
-        const double floor = std::max(floor_[person], height - static_cast<float>(kNegligible));
-        // By concavity, the node beyond an edge lies below the line through the last two.
-        const auto goes_on = [&](double edge, double inner) {
-          return 2 * edge - inner > std::min(floor, edge);
-        };
-        if (kUp) onward_.push_if(goes_on(logs[k][kNodes - 1], logs[k][kNodes - 2]), person);
-        if (kDown) down.push_if(goes_on(logs[k][0], logs[k][1]), person);
-        if (peak > origin_[person] + 100) move_origin(person, peak);
-        kept[kept_count] = k;
-        kept_count += peak > floor;
-      }
+  /// Queues those who go on. Those to whom this tile matters move to the front of `logs`, now
+  /// relative to their origins, and are listed in `kept`; their number is returned.
+  template <bool kUp, bool kDown>
+  std::size_t route(std::size_t row, std::span<const std::uint32_t> batch, double (*logs)[kNodes],
+                    std::uint32_t* kept) {
+    Queue& down_queue = kUp ? back_ : onward_;
+    std::uint32_t *up = onward_.end(), *down = down_queue.end();
+    float* heights = &heights_[row * count_];
+    const float* floors = floor_.data();
+    const double* origins = origin_.data();
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < batch.size(); ++k) {
+      const std::uint32_t person = batch[k];
+      Vector own[kVectors];
+      for (std::size_t v = 0; v < kVectors; ++v) own[v] = load(logs[k] + v * kLanes);
+      Vector top = own[0];
+      for (std::size_t v = 1; v < kVectors; ++v) top = max(top, own[v]);
+      const double peak = largest(top);
+      const float height = heights[person] = std::max(heights[person], static_cast<float>(peak));
+      const double floor = std::max(floors[person], height - static_cast<float>(kNegligible));
+      // By concavity, the node beyond an edge lies below the line through the last two.
+      const auto push = [&](std::uint32_t*& queue, double edge, double inner) {
+        *queue = person;
+        queue += 2 * edge - inner > std::min(floor, edge);
+      };
+      if (kUp) push(up, logs[k][kNodes - 1], logs[k][kNodes - 2]);
+      if (kDown) push(down, logs[k][0], logs[k][1]);
+      if (peak > origins[person] + 100) [[unlikely]]
+        move_origin(person, peak);
+      for (std::size_t v = 0; v < kVectors; ++v)
+        store(logs[count] + v * kLanes, own[v] - origins[person]);
+      kept[count] = person;
+      count += peak >= floor;
+    }
+    if (kUp) onward_.size = up - onward_.persons.data();
+    if (kDown) down_queue.size = down - down_queue.persons.data();
+    return count;
+  }
 
-      for (std::size_t k = 0; k < kept_count; ++k) {
-        const double origin = origin_[batch[kept[k]]];
-        for (std::size_t lane = 0; lane < kNodes; lane += kLanes) {
-          store(masses[k] + lane, exp(load(logs[kept[k]] + lane) - origin));
-        }
-      }
-      for (std::size_t k = 0; k < kept_count; ++k) {
-        double* sums = &sums_[batch[kept[k]] * kSums];
-        for (std::size_t sum = 0; sum < kSums; sum += kLanes) {
-          Vector total = load(sums + sum);
-          for (std::size_t node = 0; node < kNodes; ++node)
-            total += masses[k][node] * load(moments + node * kSums + sum);
-          store(sums + sum, total);
-        }
-      }
-      for (std::size_t k = 0; trait_shares_ != nullptr && k < kept_count; ++k) {
-        add_shares(index, batch[kept[k]], masses[k]);
-      }
+  static void add_masses(const double* __restrict masses, const double* __restrict moments,
+                         double* __restrict sums) {
+    for (std::size_t sum = 0; sum < kSums; sum += kLanes) {
+      Vector halves[2] = {load(sums + sum), {}};
+      for (std::size_t node = 0; node < kNodes; ++node)
+        halves[node % 2] += masses[node] * load(moments + node * kSums + sum);
+      store(sums + sum, halves[0] + halves[1]);
     }
   }
 
   const Tiles& tiles_;
+  Selection selection_;
   std::span<const std::uint32_t> rows_;
   std::size_t count_;
   std::size_t variances_;
   double* trait_shares_;
-  std::size_t width_ = 0;
-  AlignedVector<std::uint32_t> offsets_;
   AlignedVector<double> sums_, origin_;
   AlignedVector<float> best_, best_weighted_, floor_;
   AlignedVector<float> heights_;  ///< each person's highest log posterior at each variance
   AlignedVector<std::uint32_t> wanted_;
   AlignedVector<std::int32_t> start_;
-  std::vector<std::uint32_t> ends_;
-  Queue chosen_, sorted_, waiting_, onward_, back_;
-  AlignedVector<double> scratch_;
-  std::vector<std::uint8_t> used_;
-  std::vector<std::uint32_t> lines_;
+  AlignedVector<std::uint32_t> order_;
+  Queue chosen_, waiting_, onward_, back_;
 };
 
 }  // namespace

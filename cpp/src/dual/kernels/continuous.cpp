@@ -76,7 +76,7 @@ class Integrator {
     const double best = marginal(first, last);
     Vector totals[kSums] = {};
     for (std::size_t column = first; column < last; column += kLanes) {
-      const Vector mass = exp(load(logs() + column) - best);
+      const Vector mass = quick_exp(load(logs() + column) - best);
       const Vector mean = load(linear() + column);
       store(logs() + column, mass);
       add_moments(totals, column, mass, mass * mean,
@@ -108,7 +108,7 @@ class Integrator {
     for (std::size_t column = 0; column < last; column += kLanes) {
       Vector mass = {}, trait = {}, trait_square = {};
       for (std::size_t node = 0; node < traits.size(); ++node) {
-        const Vector own = exp(min(log_posterior(column, node) - top, Vector{}));
+        const Vector own = quick_exp(min(log_posterior(column, node) - top, Vector{}));
         mass += own;
         trait += own * traits.values[node];
         trait_square += own * square(traits.values[node]);
