@@ -1,11 +1,12 @@
 """Turn answers and judgements into measures."""
 
-from ogive import _core, dual
+from ogive import _core, dual, sdt
 from ogive.bank import Bank, Status, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
+from ogive.sdt import fit_sdt
 
 __version__: str = _core.version()
 instruction_set: str = _core.instruction_set()
@@ -18,6 +19,7 @@ __all__ = [
     "Status",
     "dual",
     "fit_dual",
+    "fit_sdt",
     "instruction_set",
     "load_bank",
     "long_responses",
@@ -25,4 +27,5 @@ __all__ = [
     "read_rankings",
     "read_responses",
     "read_table",
+    "sdt",
 ]

@@ -14,7 +14,7 @@ import click
 
 import ogive
 
-COMMANDS = ("dual",)
+COMMANDS = ("dual", "sdt")
 _TOOLS = ("score", "serve")
 
 

@@ -1,0 +1,310 @@
+// Sums are taken a person at a time, with coefficients in the lanes; roots are then found with
+// persons in the lanes. No lane's arithmetic depends on another's.
+
+#include "sdt/kernels/tiles.hpp"
+
+namespace ogive::sdt::OGIVE_ISA {
+namespace {
+
+constexpr std::size_t kBatch = 64;
+constexpr int kRounds = 8;
+// Below this the items are so far away that the polynomials lose relative accuracy.
+constexpr double kLeastInformation = 0.01;
+
+/// Writes the first kFunctions of a person's functions, from a table that has kStored.
+template <std::size_t kFunctions, std::size_t kStored>
+[[gnu::always_inline]] inline void add_up(const SubsetSums& table, std::span<const Bundle> bundles,
+                                          bool complete, double* to) {
+  Tiles<1> right;
+  Tiles<kFunctions> answered;
+  const double* right_rows = table.right.data();
+  const double* answered_rows = table.answered.data();
+  if (complete) {
+    answered.add(table.complete.data());
+    for (const Bundle bundle : bundles) right.add(right_rows + bundle.right_row() * kTile);
+  } else {
+    for (const Bundle bundle : bundles) {
+      right.add(right_rows + bundle.right_row() * kTile);
+      answered.add(answered_rows + bundle.answered_row() * kStored * kTile);
+    }
+  }
+  for (std::size_t k = 0; k < kVectorsPerTile; ++k) answered.vectors[k] += right.vectors[k];
+  answered.write(to);
+}
+
+/// Exchanges the off-diagonal blocks, kStep wide, of a square of vectors, then smaller ones.
+template <std::size_t kStep = kLanes / 2>
+[[gnu::always_inline]] inline void transpose(Vector* rows) {
+  [&]<std::size_t... kLane>(std::index_sequence<kLane...>) {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kLanes; ++k) {
+      if ((k & kStep) != 0) continue;
+      const Vector a = rows[k], b = rows[k + kStep];
+      rows[k] = __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane - kStep : kLane)...);
+      rows[k + kStep] =
+          __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane : kLane + kStep)...);
+    }
+  }(std::make_index_sequence<kLanes>());
+  if constexpr (kStep > 1) transpose<kStep / 2>(rows);
+}
+
+struct Point {
+  Vector value;
+  Vector slope;
+};
+
+/// A polynomial per lane.
+struct Polynomials {
+  Vector coefficients[kTile];
+
+  void read(const double* tiles, std::size_t stride) {
+    for (std::size_t first = 0; first < kTile; first += kLanes) {
+      Vector square[kLanes];
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        square[lane] = load(tiles + lane * stride + first);
+      }
+      transpose(square);
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < kLanes; ++k) coefficients[first + k] = square[k];
+    }
+  }
+
+  Point at(Vector x) const {
+    Point point{coefficients[kTile - 1] * x + coefficients[kTile - 2], coefficients[kTile - 1]};
+#pragma GCC unroll 8
+    for (std::size_t power = kTile - 2; power > 0; --power) {
+      point.slope = point.slope * x + point.value;
+      point.value = point.value * x + coefficients[power - 1];
+    }
+    return point;
+  }
+};
+
+Vector clamp(Vector x, double limit) {
+  return simd::min(simd::max(x, simd::broadcast(-limit)), simd::broadcast(limit));
+}
+
+/// Towards a downward crossing: the full `reach` where the function does not fall.
+Vector newton_step(const Point& point, double reach) {
+  return clamp(point.value / simd::max(-point.slope, simd::broadcast(1e-100)), reach);
+}
+
+/// Up to kBatch persons whose roots are still sought. For EAP the root is the posterior mode.
+template <Estimator kEstimator>
+class Search {
+ public:
+  Search(const Scorer& scorer, const Outcomes& outcomes, const std::int32_t* answered,
+         const Estimation& estimation, const Estimates& out)
+      : scorer_(scorer), outcomes_(outcomes), answered_(answered), prior_(estimation), out_(out) {}
+
+  void run(std::size_t first, std::size_t last) {
+    count_ = 0;
+    for (std::size_t person = first; person < last; ++person) admit(person);
+    find_rough_roots();
+    for (int round = 0; round < kRounds && count_ > 0; ++round) refine();
+    for (std::size_t k = 0; k < count_; ++k) give_up(persons_[k]);
+  }
+
+ private:
+  static constexpr std::size_t kFunctions = kEstimator == Estimator::wle ? 3 : 1;
+  static constexpr std::size_t kVectors = kBatch / kLanes;
+
+  bool is_complete(std::size_t person) const {
+    return answered_[person] == scorer_.located_items();
+  }
+  void give_up(std::size_t person) const {
+    scorer_.score_directly(outcomes_, person, prior_, out_);
+  }
+
+  void admit(std::size_t person) {
+    if (answered_[person] == 0) return;
+    std::uint32_t right = 0, wrong = 0;
+    for (const Bundle bundle : outcomes_.of(person)) {
+      right |= bundle.right();
+      wrong |= bundle.answered() ^ bundle.right();
+      if (right != 0 && wrong != 0) break;
+    }
+    if (right == 0 || wrong == 0) {
+      out_.status[person] = Status::extreme;
+      out_.location[person] = out_.se[person] = kNaN;
+      if (kEstimator == Estimator::ml) return;
+    }
+    persons_[count_++] = person;
+  }
+
+  /// Gives the unused lanes of the last vector harmless numbers, and returns the vectors in use.
+  std::size_t pad() {
+    for (std::size_t k = count_; k % kLanes != 0; ++k) {
+      Tiles<kFunctions>().write(sums_[k]);
+      theta_[k] = middle_[k] = 0;
+    }
+    return divide_up(count_, kLanes);
+  }
+
+  void add_prior(Polynomials& score, Vector middle, double radius) const {
+    if (kEstimator != Estimator::eap) return;
+    score.coefficients[0] -= (middle - prior_.mean) / square(prior_.sd);
+    score.coefficients[1] -= radius / square(prior_.sd);
+  }
+
+  void find_rough_roots() {
+    const SubsetSums& overview = scorer_.overview();
+    for (std::size_t k = 0; k < count_; ++k) {
+      add_up<1, 1>(overview, outcomes_.of(persons_[k]), is_complete(persons_[k]), sums_[k]);
+    }
+    const std::size_t vectors = pad();
+    Vector x[kVectors];
+    for (std::size_t v = 0; v < vectors; ++v) {
+      Polynomials& score = functions_[v][0];
+      score.read(sums_[v * kLanes], kFunctions * kTile);
+      add_prior(score, simd::broadcast(scorer_.centre()), scorer_.overview_radius());
+      if (kEstimator == Estimator::wle) {
+        const Tile& correction = scorer_.overview_correction();
+        for (std::size_t k = 0; k < kTile; ++k) score.coefficients[k] += correction[k];
+      }
+      x[v] = newton_step({score.coefficients[0], score.coefficients[1]}, 0.6);
+    }
+    for (int iteration = 0; iteration < 2; ++iteration) {
+      for (std::size_t v = 0; v < vectors; ++v) {
+        x[v] = clamp(x[v] + newton_step(functions_[v][0].at(x[v]), 0.4), 1);
+      }
+    }
+    for (std::size_t v = 0; v < vectors; ++v) {
+      store(theta_ + v * kLanes, scorer_.centre() + scorer_.overview_radius() * x[v]);
+    }
+  }
+
+  /// Warm's equation is multiplied by the information, which leaves no division.
+  Point equation(std::size_t v, Vector x) const {
+    const Point score = functions_[v][0].at(x);
+    if constexpr (kEstimator == Estimator::wle) {
+      const Point information = functions_[v][1].at(x), skew = functions_[v][2].at(x);
+      return {score.value * information.value + skew.value,
+              score.slope * information.value + score.value * information.slope + skew.slope};
+    }
+    return score;
+  }
+
+  /// Newton steps within the interval nearest each current θ. Those who converge there leave.
+  void refine() {
+    constexpr double kRadius = Scorer::kIntervalRadius;
+    const double lowest = scorer_.interval_middle(0) - Scorer::kIntervalStep / 2;
+    for (std::size_t k = 0; k < count_; ++k) {
+      const double place = (theta_[k] - lowest) * (1 / Scorer::kIntervalStep);
+      const int index = place > 0 ? static_cast<int>(std::min(place, Scorer::kIntervals - 1.0)) : 0;
+      middle_[k] = scorer_.interval_middle(index);
+      add_up<kFunctions, 3>(scorer_.interval(index), outcomes_.of(persons_[k]),
+                            is_complete(persons_[k]), sums_[k]);
+    }
+    const std::size_t vectors = pad();
+    Vector x[kVectors], step[kVectors];
+    for (std::size_t v = 0; v < vectors; ++v) {
+      for (std::size_t f = 0; f < kFunctions; ++f) {
+        functions_[v][f].read(sums_[v * kLanes] + f * kTile, kFunctions * kTile);
+      }
+      const Vector middle = load(middle_ + v * kLanes);
+      add_prior(functions_[v][0], middle, kRadius);
+      x[v] = (load(theta_ + v * kLanes) - middle) / kRadius;
+    }
+    for (int iteration = 0; iteration < 3; ++iteration) {
+      for (std::size_t v = 0; v < vectors; ++v) {
+        x[v] = clamp(x[v], 1);
+        step[v] = newton_step(equation(v, x[v]), 4);
+        x[v] += step[v];
+      }
+    }
+    double se[kBatch];
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const Point last = functions_[v][kFunctions / 2].at(x[v]);
+      const Vector information = kEstimator == Estimator::wle ? last.value : -last.slope / kRadius;
+      const auto found = (simd::abs(step[v]) < 1e-5) & (information > kLeastInformation);
+      store(se + v * kLanes, found ? 1 / simd::sqrt(simd::abs(information)) : Vector{});
+      store(theta_ + v * kLanes, load(middle_ + v * kLanes) + kRadius * x[v]);
+    }
+    std::size_t left = 0;
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (se[k] == 0) {
+        persons_[left] = persons_[k];
+        theta_[left++] = theta_[k];
+      } else if (kEstimator == Estimator::eap) {
+        integrate(persons_[k], theta_[k], se[k]);
+      } else {
+        out_.location[persons_[k]] = theta_[k];
+        out_.se[persons_[k]] = se[k];
+      }
+    }
+    count_ = left;
+  }
+
+  /// The posterior mean and SD, on the coarsest grid that resolves the posterior.
+  void integrate(std::size_t person, double mode, double sd) const {
+    int level = 0;
+    while (level < Scorer::kLevels && Scorer::spacing(level) > kSpacingPerSd * sd) ++level;
+    const double spacing = Scorer::spacing(level), origin = scorer_.first_node(level);
+    const std::size_t tiles = Scorer::kCoarsestTiles << level;
+    const double low = (mode - 6 * sd - origin) / (spacing * kTile);
+    const double high = (mode + 6 * sd - origin) / (spacing * kTile) + 1;
+    if (level == Scorer::kLevels || !(low > 0 && high < tiles)) return give_up(person);
+
+    alignas(64) double values[(Scorer::kCoarsestTiles << (Scorer::kLevels - 1)) * kTile];
+    const auto nodes = [&](std::size_t k) { return origin + spacing * (lane_numbers() + 1.0 * k); };
+    const double half_precision = 0.5 / square(prior_.sd);
+    const Density density = find_density(
+        {static_cast<std::size_t>(low), static_cast<std::size_t>(high)}, tiles, values,
+        [&](std::size_t first, std::size_t last) {
+          for (std::size_t tile = first; tile < last; ++tile) {
+            add_up<1, 1>(scorer_.grid(level, static_cast<int>(tile)), outcomes_.of(person),
+                         is_complete(person), values + tile * kTile);
+          }
+          for (std::size_t k = first * kTile; k < last * kTile; k += kLanes) {
+            const Vector distance = nodes(k) - prior_.mean;
+            store(values + k, load(values + k) - half_precision * distance * distance);
+          }
+        });
+    if (density.window.first == 0 || density.window.last == tiles) return give_up(person);
+    Vector first{}, second{};
+    for (std::size_t k = density.window.first * kTile; k < density.window.last * kTile;
+         k += kLanes) {
+      const Vector distance = nodes(k) - mode;
+      first += load(values + k) * distance;
+      second += load(values + k) * distance * distance;
+    }
+    const double shift = simd::sum(first) / density.mass;
+    out_.location[person] = mode + shift;
+    out_.se[person] = std::sqrt(simd::sum(second) / density.mass - square(shift));
+  }
+
+  Polynomials functions_[kVectors][kFunctions];
+  alignas(64) double sums_[kBatch][kFunctions * kTile];
+  alignas(64) double theta_[kBatch];
+  alignas(64) double middle_[kBatch];
+  std::size_t persons_[kBatch];
+  std::size_t count_ = 0;
+  const Scorer& scorer_;
+  const Outcomes& outcomes_;
+  const std::int32_t* answered_;
+  Estimation prior_;
+  Estimates out_;
+};
+
+}  // namespace
+
+void score_from_tables(const Scorer& scorer, const Outcomes& outcomes, const std::int32_t* answered,
+                       std::size_t first, std::size_t last, const Estimation& estimation,
+                       const Estimates& out) {
+  const auto run = [&]<Estimator kEstimator> {
+    Search<kEstimator> search(scorer, outcomes, answered, estimation, out);
+    for (; first < last; first += kBatch) search.run(first, std::min(last, first + kBatch));
+  };
+  switch (estimation.estimator) {
+    case Estimator::wle:
+      return run.operator()<Estimator::wle>();
+    case Estimator::ml:
+      return run.operator()<Estimator::ml>();
+    case Estimator::eap:
+      return run.operator()<Estimator::eap>();
+  }
+}
+
+}  // namespace ogive::sdt::OGIVE_ISA

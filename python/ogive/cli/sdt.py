@@ -1,0 +1,99 @@
+"""`ogive sdt`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from ogive.bank import load_bank
+from ogive.cli.fitting import FILE, comma_list, fit_command
+from ogive.data.files import read_responses, read_table
+from ogive.data.tables import as_table
+from ogive.sdt.fit import METHODS, fit_sdt
+from ogive.sdt.result import SdtFit
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--m", type=float, metavar="INTEGER", help="The number of alternatives of every item."
+)
+@click.option(
+    "--key",
+    type=FILE,
+    help="A table with columns item and m; for raw choices also key, and perhaps options (A|B|C).",
+)
+@click.option("--options", callback=comma_list, help="The choices of every item, as left,right.")
+@click.option(
+    "--trials",
+    metavar="INTEGER|FILE",
+    help="FILE holds numbers right, out of this many trials or those in a table of the same shape.",
+)
+@click.option("--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True)
+@click.option(
+    "--anchors",
+    type=FILE,
+    help="Fixed item locations: an earlier bank.json, or a table with columns item and location.",
+)
+@click.option(
+    "--groups", metavar="COLUMN", help="Estimate a mean and SD for each value of this column."
+)
+@fit_command
+def command(
+    file: Path,
+    m: float | None,
+    key: Path | None,
+    trials: str | None,
+    anchors: Path | None,
+    **options: Any,
+) -> SdtFit:
+    """Measure forced-choice items and persons in d'.
+
+    FILE has a row per person and a column per item, or a row per answer (id, item, resp). Answers
+    are 1 for right and 0 for wrong, or raw choices if the key file has a column named key.
+
+    \b
+    Right and wrong answers to items with four alternatives:
+      ogive sdt answers.csv --m 4
+
+    \b
+    Raw choices, where key.csv has the header item,m,key and rows such as Q1,4,C:
+      ogive sdt choices.csv --key key.csv --out results
+      ogive score results/bank.json new_people.csv
+
+    \b
+    New items joining that bank, answered by two cohorts:
+      ogive sdt later.csv --key key.csv --anchors results/bank.json --groups cohort
+    """
+    described = {} if key is None else _key_columns(key, needs_m=m is None)
+    if ("m" in described) == (m is not None):
+        raise click.UsageError(
+            "Give the number of alternatives once: with --m, or in a --key file."
+        )
+    if options["options"] is not None and "options" in described:
+        raise click.UsageError("Give the options once: with --options, or in the --key file.")
+    if anchors is not None:
+        options["anchors"] = (
+            load_bank(anchors) if anchors.suffix.lower() == ".json" else read_table(anchors)
+        )
+    if trials is not None:
+        options["trials"] = (
+            int(trials) if trials.isdecimal() else read_responses(trials, id=options["id"])
+        )
+    kept = [*(options["items"] or ()), *filter(None, [options["groups"]])]
+    responses = read_responses(file, id=options["id"], items=kept or None)
+    return fit_sdt(responses, **{"m": m, **options, **described})
+
+
+def _key_columns(path: Path, needs_m: bool) -> dict[str, Any]:
+    """The arguments that the file gives, each by item."""
+    table = as_table(read_table(path), "the key file")
+    items = pd.Index(table.columns[table.position("item", "the key file")], dtype=object)
+    if needs_m:
+        table.position("m", "the key file")
+    return {
+        name: table.columns[at].set_axis(items)
+        for name in ("m", "key", "options")
+        if (at := table.find(name)) is not None and (name == "m" or table.columns[at].notna().any())
+    }

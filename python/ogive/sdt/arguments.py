@@ -1,0 +1,116 @@
+"""Arguments that hold a value per item or per person, lined up with the responses."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ogive.data.labels import MISSING_SPELLINGS, answer_key
+from ogive.data.persons import Persons
+from ogive.data.tables import as_series, distinct_values, is_polars, label_text
+from ogive.errors import InputError, quoted
+
+
+def is_blank(value: Any) -> bool:
+    return (isinstance(value, str) and not value.strip()) or (
+        is_single(value) and bool(pd.isna(value))
+    )
+
+
+def is_single(value: object) -> bool:
+    return isinstance(value, str) or not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0
+
+
+def is_by_name(value: object) -> bool:
+    """A mapping, or a series whose index is not a count."""
+    if isinstance(value, pd.Series):
+        return value.index.dtype.kind not in "iu"
+    return isinstance(value, Mapping)
+
+
+def look_up(name: str, mapping: Any, items: Sequence[str]) -> list[Any]:
+    """Each item's entry, or None. Letter case counts only where it tells items apart."""
+    exact = {label_text(item): value for item, value in mapping.items()}
+    if len(exact) < len(mapping):
+        raise InputError(f"{name} lists an item twice. Give each item once.")
+    taken = set(items)
+    loose = {item.casefold(): value for item, value in exact.items() if item not in taken}
+    return [exact[item] if item in exact else loose.get(item.casefold()) for item in items]
+
+
+def per_item(name: str, value: Any, items: Sequence[str], required: bool = True) -> list[Any]:
+    """From one value, a sequence or a mapping by item. Absent entries are None."""
+    if is_single(value):
+        values = [value] * len(items)
+    elif is_by_name(value) or (
+        isinstance(value, pd.Series) and set(items) <= set(map(label_text, value.index))
+    ):
+        values = look_up(name, value, items)
+    elif isinstance(value, set | frozenset | pd.DataFrame) or len(value) != len(items):
+        raise InputError(
+            f"{name} has {len(value)} values for the {len(items)} items {quoted(items)}. Give one "
+            "value, a list with one per item, or a mapping by item; if a column is no item, use "
+            "id or items."
+        )
+    else:
+        values = list(value)
+    values = [None if is_blank(own) else own for own in values]
+    if required and (
+        absent := [item for item, own in zip(items, values, strict=True) if own is None]
+    ):
+        raise InputError(
+            f"There is no {name} for {quoted(absent)}. Give one; if a column is no item, use id "
+            "or items."
+        )
+    return values
+
+
+def numbers_per_item(
+    name: str, value: Any, items: Sequence[str], required: bool = True
+) -> list[float]:
+    """Absent entries are NaN."""
+    numbers = []
+    for item, own in zip(items, per_item(name, value, items, required), strict=True):
+        number = float(own) if type(own) in (int, float) and abs(own) < 1e300 else answer_key(own)
+        if isinstance(number, str) and (required or number not in MISSING_SPELLINGS):
+            raise InputError(f"The {name} of item '{item}' is {own!r}. Give a finite number.")
+        numbers.append(math.nan if isinstance(number, str) else number)
+    return numbers
+
+
+def per_person(name: str, value: Any, persons: Persons) -> "pd.Series[Any]":
+    """From a value per row, or a mapping by identifier. A series aligns on its index if it can."""
+    if is_single(value) or (not isinstance(value, Mapping) and np.ndim(value) != 1):
+        raise InputError(f"{name} is {value!r:.80}. Give a value per person.")
+    if isinstance(value, Mapping):
+        by_label = {label_text(label): own for label, own in value.items()}
+        return pd.Series([by_label.get(label_text(label)) for label in persons.labels()])
+    if (
+        isinstance(value, pd.Series)
+        and not value.index.equals(persons.index)
+        and value.index.is_unique
+    ):
+        for labels in (persons.index, pd.Index(persons.labels())):
+            if labels.is_unique and labels.isin(value.index).all():
+                return value.reindex(labels)
+    values = as_series(value if is_polars(value) or hasattr(value, "dtype") else list(value))
+    if len(values) != len(persons):
+        raise InputError(
+            f"{name} has {len(values)} values for {len(persons)} persons. Give one each."
+        )
+    return values
+
+
+def numbered_groups(values: "pd.Series[Any]") -> tuple[NDArray[np.int32], list[str]]:
+    """Each person's group, or −1, and the names: in a categorical's order, else as first seen."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        used = values.cat.remove_unused_categories().cat
+        codes, labels = used.codes.to_numpy(), list(used.categories)
+    else:
+        codes, labels = distinct_values(values)
+    texts = [label_text(label) or None for label in labels]
+    merged, names = pd.factorize(np.array([*texts, None], dtype=object))
+    return merged[codes].astype(np.int32), names.tolist()

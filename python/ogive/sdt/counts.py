@@ -1,0 +1,73 @@
+"""Numbers right out of repeated trials."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ogive import _core
+from ogive.bank import Bank, score_options
+from ogive.data.labels import MissingCodes
+from ogive.data.long import LongResponses
+from ogive.data.responses import ItemColumns, item_columns
+from ogive.data.tables import TableLike, as_table
+from ogive.errors import InputError, warn
+from ogive.options import thread_count
+from ogive.sdt.arguments import is_by_name, is_single, numbers_per_item
+from ogive.sdt.result import person_frame
+
+
+def score_counts(
+    bank: Bank,
+    responses: TableLike,
+    trials: Any,
+    *,
+    estimator: str | None = None,
+    group: object = None,
+    id: object = None,
+    na_codes: object = None,
+    threads: int | None = None,
+) -> pd.DataFrame:
+    """As `bank.score`, for numbers right out of `trials`, which is given as in `fit_sdt`."""
+    columns = item_columns(responses, id=id, is_item=set(bank.item_names).__contains__)
+    missing = MissingCodes.declared(na_codes)
+    scores = _core.sdt.score_counts(
+        bank._core,
+        columns.to_core([{}] * len(columns.items), missing),
+        core_trials(trials, columns, missing),
+        score_options(estimator, None, group),
+        thread_count(threads),
+    )
+    if rows := np.count_nonzero(scores["n_ignored"]):
+        warn(f"{rows} rows have answers to items that the bank cannot use; see n_ignored.")
+    return person_frame(columns.persons, scores)
+
+
+def core_trials(trials: Any, responses: ItemColumns, missing: MissingCodes) -> Any:
+    """From one number, one per item, or a table like the responses."""
+    rows, items = len(responses.persons), responses.items
+    if not isinstance(trials, LongResponses) and not _is_table(trials):
+        numbers = numbers_per_item("number of trials", trials, items)
+        return _core.Responses(rows, tuple(np.broadcast_to(number, rows) for number in numbers))
+    if not isinstance(trials, LongResponses):
+        trials = as_table(trials, "trials")
+    by_name = responses.named and (isinstance(trials, LongResponses) or trials.named)
+    columns = item_columns(trials, items=items if by_name else None, what="trials")
+    own, theirs = columns.persons, responses.persons
+    both_identified = own.identifiers is not None and theirs.identifiers is not None
+    if (both_identified and list(map(str, own.labels())) != list(map(str, theirs.labels()))) or (
+        not own.index.equals(theirs.index) and set(own.index) == set(theirs.index)
+    ):
+        raise InputError(
+            "trials and the responses list different persons, or in another order. "
+            "Give the same rows in both."
+        )
+    return columns.to_core([{}] * len(columns.items), missing)
+
+
+def _is_table(trials: Any) -> bool:
+    if is_single(trials):
+        return hasattr(trials, "collect")
+    if hasattr(trials, "shape"):
+        return len(trials.shape) > 1
+    return not all(map(is_single, trials.values() if is_by_name(trials) else trials))

@@ -1,0 +1,81 @@
+"""Banks from tables of item parameters, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ogive import _core
+from ogive.bank import Bank, bank_with_codes
+from ogive.data.labels import MissingCodes
+from ogive.data.tables import Table, label_text
+from ogive.errors import InputError, quoted
+from ogive.options import number
+from ogive.sdt.arguments import numbers_per_item
+from ogive.sdt.choices import find_choices, options_per_item
+
+
+def bank_from_table(
+    table: Table,
+    *,
+    person_sd: float | None = None,
+    person_mean: float = 0,
+    groups: Mapping[Any, tuple[float, float]] | None = None,
+    na_codes: object = None,
+    **unknown: Any,
+) -> Bank:
+    """From columns `item`, `m` and `location`, and for raw choices `key` and perhaps `options`.
+
+    EAP needs `person_sd`, or `groups`: a mapping from name to mean and SD.
+    """
+    if unknown:
+        raise InputError(
+            f"A signal detection bank takes no {quoted(unknown)}. Its parameters are person_sd, "
+            "person_mean, groups and na_codes."
+        )
+
+    def column(name: str) -> list[Any]:
+        return list(table.columns[table.position(name, "the item table")])
+
+    names = ["" if pd.isna(name) else label_text(name) for name in column("item")]
+    m = numbers_per_item("m", column("m"), names)
+    locations = numbers_per_item("location", column("location"), names, required=False)
+    keys = [None] * len(names) if table.find("key") is None else column("key")
+    listed = (
+        None if table.find("options") is None else dict(zip(names, column("options"), strict=True))
+    )
+    choices = list(map(find_choices, names, m, keys, options_per_item(listed, names)))
+    items = [
+        _core.sdt.Item(name, own_m, location, own.key, own.options)
+        for name, own_m, location, own in zip(names, m, locations, choices, strict=True)
+    ]
+    if person_sd is not None:
+        if groups is not None:
+            raise InputError("person_sd and groups both describe the persons. Give one of them.")
+        groups = {"all": (person_mean, person_sd)}
+    if groups is not None and not (
+        isinstance(groups, Mapping)
+        and all(isinstance(own, tuple | list) and len(own) == 2 for own in groups.values())
+    ):
+        raise InputError("Give groups as a mapping from name to (mean, SD).")
+    distributions = [
+        _core.sdt.Group(
+            label_text(name), number("The person mean", mean), number("The person SD", sd)
+        )
+        for name, (mean, sd) in (groups or {}).items()
+    ]
+    core = _core.sdt.make_bank(items, distributions)
+    return bank_with_codes(core, [own.labels for own in choices], MissingCodes.declared(na_codes))
+
+
+def bank_table(bank: Bank) -> pd.DataFrame:
+    """A bank's items in the form that `Bank.from_table` takes. It includes any answer key."""
+    labels = bank._core.text_labels()
+    rows = []
+    for position, item in enumerate(_core.sdt.items_of(bank._core)):
+        rows.append({"item": item.name, "m": int(item.m), "location": item.location})
+        if item.key is not None:
+            written = {code: text for text, code in labels.get(position, {}).items()}
+            rows[-1]["key"] = written.get(item.key, item.key)
+            rows[-1]["options"] = [written.get(code, code) for code in item.options]
+    return pd.DataFrame(rows)

@@ -1,0 +1,107 @@
+"""Simulated forced-choice answers with known truth."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ogive.errors import InputError
+from ogive.options import number, seed_value, whole_number
+from ogive.sdt.arguments import is_by_name, numbers_per_item
+from ogive.sdt.link import dprime, log_probabilities
+
+_MOST_CELLS = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`persons` has `person` and `location`; `items` has `item`, `m`, `location` and any `key`."""
+
+    responses: pd.DataFrame
+    persons: pd.DataFrame
+    items: pd.DataFrame
+
+
+def simulate(
+    persons: int | ArrayLike = 500,
+    items: int | ArrayLike = 20,
+    m: Any = 4,
+    *,
+    person_mean: float = 0,
+    person_sd: float = 1,
+    trials: int = 1,
+    choices: bool = False,
+    missing: float = 0,
+    seed: int = 0,
+) -> Simulation:
+    """Draw answers from the model. The same arguments give the same answers.
+
+    Args:
+        persons: How many to draw from a normal distribution, or their locations.
+        items: How many to draw uniformly from −2.5 to 0.3, or their locations. The index of a
+            series names them.
+        m: The number of alternatives: one value, a sequence, or a mapping by item.
+        trials: With more than one, the responses are numbers right.
+        choices: Give raw choices from 1 to m, and a `key` in `items`, in place of 0 and 1.
+        missing: The chance that a cell is missing.
+    """
+    trials = whole_number("trials", trials)
+    if choices and trials > 1:
+        raise InputError("Raw choices come from single trials. Leave out choices or trials.")
+    if not 0 <= number("missing", missing) < 1:
+        raise InputError(f"missing is {missing}. Give a share from 0 to below 1.")
+    if not 0 <= number("person_sd", person_sd) < np.inf or np.isinf(
+        number("person_mean", person_mean)
+    ):
+        raise InputError("Give a finite person_mean, and a finite person_sd of at least 0.")
+    theta, b = _locations("persons", persons), _locations("items", items)
+    rows, columns = (own if isinstance(own, int) else len(own) for own in (theta, b))
+    if rows * columns > _MOST_CELLS:
+        raise InputError(
+            f"{rows} persons by {columns} items is past {_MOST_CELLS:,} cells. Simulate in parts."
+        )
+
+    # Separate streams keep the items the same when the number of persons changes.
+    for_items, for_persons, random = np.random.default_rng(seed_value(seed)).spawn(3)
+    b = for_items.uniform(-2.5, 0.3, b) if isinstance(b, int) else b
+    theta = for_persons.normal(person_mean, person_sd, theta) if isinstance(theta, int) else theta
+    names = [f"I{k + 1}" for k in range(columns)]
+    if isinstance(items, pd.Series) and is_by_name(items):
+        names = list(map(str, items.index))
+    alternatives = np.array(numbers_per_item("m", m, names))
+    dprime(0.5, alternatives)  # refuses an impossible m before any drawing
+    truth = pd.DataFrame({"item": names, "m": alternatives.astype(int), "location": b})
+
+    p = np.exp(log_probabilities(theta - b[:, None], alternatives[:, None])[0])
+    answers: NDArray[Any] = (
+        (random.random(p.shape) < p).astype(int) if trials == 1 else random.binomial(trials, p)
+    )
+    if choices:
+        count = truth["m"].to_numpy()[:, None]
+        key = for_items.integers(count)
+        answers = (key + (1 - answers) * random.integers(1, count, p.shape)) % count + 1
+        truth["key"] = key[:, 0] + 1
+    if missing:
+        answers = np.where(random.random(p.shape) < missing, np.nan, answers)
+    return Simulation(
+        pd.DataFrame(answers.T, columns=names, copy=False),
+        pd.DataFrame({"person": [f"P{k + 1}" for k in range(rows)], "location": theta}),
+        truth,
+    )
+
+
+def _locations(name: str, value: Any) -> int | NDArray[np.float64]:
+    if isinstance(value, Integral) or np.ndim(value) == 0:
+        return whole_number(name, value)
+    locations = np.array(value)
+    if (
+        locations.ndim != 1
+        or not locations.size
+        or locations.dtype.kind not in "fiu"
+        or not np.isfinite(locations).all()
+    ):
+        raise InputError(f"Give {name} as a count, or as a list of finite locations.")
+    return locations.astype(np.float64)
