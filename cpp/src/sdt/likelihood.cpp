@@ -85,8 +85,10 @@ Grid MarginalLikelihood::make_grid(std::size_t group) const {
 double MarginalLikelihood::evaluate(std::span<const double> x, std::span<double> gradient) {
   parameters_.set_free_values(x);
   for (std::size_t k = 0; k < parameters_.values.size(); ++k) {
-    if (std::abs(parameters_.values[k]) > kMaxLocation) return kNaN;
+    const bool is_sd = k >= parameters_.items && (k - parameters_.items) % 2 == 1;
+    ran_away_ = ran_away_ || std::abs(parameters_.values[k]) > (is_sd ? kLargestSd : kMaxLocation);
   }
+  if (ran_away_) return kNaN;
   gradient_.assign(x.size(), 0);
   const auto add_slope = [&](std::size_t parameter, double value) {
     if (parameters_.position[parameter] >= 0) gradient_[parameters_.position[parameter]] += value;
@@ -95,7 +97,6 @@ double MarginalLikelihood::evaluate(std::span<const double> x, std::span<double>
   for (std::size_t group = 0; group < cohorts_.size(); ++group) {
     const Cohort& cohort = cohorts_[group];
     const double sd = std::abs(parameters_.values[parameters_.sd_of(group)]);
-    if (!(sd <= kLargestSd)) return kNaN;
     if (sd > grid_sd_[group] / 1.03 || sd < grid_sd_[group] / 1.3) grid_sd_[group] = 1.1 * sd;
     const Grid grid = make_grid(group);
     const std::size_t tasks = std::clamp<std::size_t>(cohort.persons() / 1024, 1, 16);

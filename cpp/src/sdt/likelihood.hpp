@@ -56,6 +56,8 @@ class MarginalLikelihood final : public Objective {
   std::vector<double> gradient_;
   AscentSolver solver_;
   bool has_suggestion_ = false;
+  /// Makes every later value NaN, which ends the search at once.
+  bool ran_away_ = false;
 };
 
 }  // namespace ogive::sdt

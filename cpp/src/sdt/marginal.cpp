@@ -191,7 +191,7 @@ Calibration calibrate_marginal(const Design& design) {
   result.loglik = search.value;
   std::vector<double> se(parameters.values.size(), kNaN);
   std::optional<Cholesky> cholesky;
-  if (search.converged) {
+  if (search.converged && std::isfinite(search.value)) {
     Matrix information = likelihood.information();
     for (std::size_t group = 0; group < design.group_names.size(); ++group) {
       // At 0 an SD is uncoupled from the rest, and may have no information.

@@ -1,5 +1,6 @@
 """`ogive sdt`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,13 @@ import click
 import pandas as pd
 
 from ogive.bank import load_bank
-from ogive.cli.fitting import FILE, comma_list, fit_command
-from ogive.data.files import read_responses, read_table
+from ogive.cli.fitting import FILE, Reader, comma_list, fit_command
 from ogive.data.tables import as_table
 from ogive.sdt.fit import METHODS, fit_sdt
 from ogive.sdt.result import SdtFit
 
 
-@click.command()
+@click.command("sdt")
 @click.argument("file", type=FILE)
 @click.option(
     "--m", type=float, metavar="INTEGER", help="The number of alternatives of every item."
@@ -42,6 +42,7 @@ from ogive.sdt.result import SdtFit
 @fit_command
 def command(
     file: Path,
+    reader: Reader,
     m: float | None,
     key: Path | None,
     trials: str | None,
@@ -66,7 +67,7 @@ def command(
     New items joining that bank, answered by two cohorts:
       ogive sdt later.csv --key key.csv --anchors results/bank.json --groups cohort
     """
-    described = {} if key is None else _key_columns(key, needs_m=m is None)
+    described = {} if key is None else _key_columns(reader.table(key), needs_m=m is None)
     if ("m" in described) == (m is not None):
         raise click.UsageError(
             "Give the number of alternatives once: with --m, or in a --key file."
@@ -75,20 +76,19 @@ def command(
         raise click.UsageError("Give the options once: with --options, or in the --key file.")
     if anchors is not None:
         options["anchors"] = (
-            load_bank(anchors) if anchors.suffix.lower() == ".json" else read_table(anchors)
+            load_bank(anchors) if anchors.suffix.lower() == ".json" else reader.table(anchors)
         )
     if trials is not None:
-        options["trials"] = (
-            int(trials) if trials.isdecimal() else read_responses(trials, id=options["id"])
-        )
-    kept = [*(options["items"] or ()), *filter(None, [options["groups"]])]
-    responses = read_responses(file, id=options["id"], items=kept or None)
-    return fit_sdt(responses, **{"m": m, **options, **described})
+        options["trials"] = int(trials) if trials.isdecimal() else reader.responses(Path(trials))
+    if options["groups"] is not None:  # read even if it looks like a survey's metadata
+        kept = [*(options["items"] or ()), options["groups"]]
+        reader = replace(reader, roles=replace(reader.roles, items=kept))
+    return fit_sdt(reader.responses(file), **{"m": m, **options, **described})
 
 
-def _key_columns(path: Path, needs_m: bool) -> dict[str, Any]:
+def _key_columns(key: pd.DataFrame, needs_m: bool) -> dict[str, Any]:
     """The arguments that the file gives, each by item."""
-    table = as_table(read_table(path), "the key file")
+    table = as_table(key, "the key file")
     items = pd.Index(table.columns[table.position("item", "the key file")], dtype=object)
     if needs_m:
         table.position("m", "the key file")

@@ -73,8 +73,8 @@ def find_choices(
         return declared_choices(item, key, options)
     right = answer_key(key)
     answers = {answer_key(answer): label_text(answer) for answer in seen()}
-    is_worded = len(answers) == m and any(isinstance(answer, str) for answer in answers)
-    if isinstance(right, float) and not is_worded:
+    is_worded = any(isinstance(answer, str) for answer in answers)
+    if isinstance(right, float) and not (is_worded and len(answers) == m):
         return Choices(right)
     if not (m >= 2 and m.is_integer()):
         return Choices(1.0)  # the core refuses this m
@@ -93,8 +93,11 @@ def find_choices(
     )
 
 
-def answers_seen(columns: ItemColumns, missing: MissingCodes) -> Callable[[int], list[Any]]:
-    """Gives an item's distinct answers, unless they are stored as numbers."""
+def answers_seen(
+    columns: ItemColumns, missing: MissingCodes, keys: list[Any]
+) -> Callable[[int], list[Any]]:
+    """Gives an item's distinct answers, unless they and its key are numbers, as the core reads."""
+    has_text_key = [key is not None and isinstance(answer_key(key), str) for key in keys]
 
     def present(answers: list[Any]) -> list[Any]:
         return [answer for answer in answers if not missing.covers(answer_key(answer))]
@@ -102,10 +105,12 @@ def answers_seen(columns: ItemColumns, missing: MissingCodes) -> Callable[[int],
     source = columns.answers
     if not isinstance(source, LongResponses):
         return lambda item: (
-            present(distinct_values(source[item])[1]) if as_numbers(source[item]) is None else []
+            present(distinct_values(source[item])[1])
+            if has_text_key[item] or as_numbers(source[item]) is None
+            else []
         )
     by_item: list[list[Any]] = [[] for _ in columns.items]
-    if as_numbers(source.answers) is None:
+    if any(has_text_key) or as_numbers(source.answers) is None:
         rows, answers = distinct_values(source.answers)
         pairs = source.item_indices.astype(np.int64) * len(answers) + rows
         for pair in pd.unique(pairs[rows >= 0]).tolist():
