@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "data/number_types.hpp"
 #include "numeric/message.hpp"
 #include "numeric/parallel.hpp"
 
@@ -25,11 +26,10 @@ class BlockReader {
         continuous_(std::ranges::any_of(reading.codings, &Coding::is_continuous)) {
     missing_codes_.insert(missing_codes_.end(), reading.missing_codes.begin(),
                           reading.missing_codes.end());
-    if (responses.is_sparse()) return;
-    columns_.resize(responses.items());
-    std::iota(columns_.begin(), columns_.end(), 0);
-    if (reading.item_of_column.empty()) return;
-    std::ranges::sort(columns_, {}, [&](std::int32_t column) { return item_of(column); });
+    if (responses.is_sparse() || reading.item_of_column.empty()) return;
+    order_.resize(responses.items());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, {}, [&](std::int32_t column) { return item_of(column); });
   }
 
   AnswerBlock read(std::size_t first, std::size_t last) const {
@@ -65,6 +65,10 @@ class BlockReader {
   }
 
  private:
+  static constexpr std::size_t kFewestVectorRows = 8;
+
+  std::size_t column_at(std::size_t k) const { return order_.empty() ? k : order_[k]; }
+
   std::int32_t item_of(std::int32_t column) const {
     return reading_.item_of_column.empty() ? column : reading_.item_of_column[column];
   }
@@ -93,35 +97,86 @@ class BlockReader {
     category = kMissing;
   }
 
-  void read_dense(AnswerBlock& block, std::vector<Cell>& invalid) const {
-    block.items.reserve(columns_.size());
-    for (const std::int32_t column : columns_) {
-      if (item_of(column) >= 0) block.items.push_back(item_of(column));
+  /// Codes one answer. `position` is its item's place in the block's list.
+  [[gnu::always_inline]] void read_cell(AnswerBlock& block, const Cell& cell, std::int32_t item,
+                                        std::size_t position, std::vector<Cell>& invalid) const {
+    const std::size_t i = cell.row - block.first;
+    if (is_missing(cell.value, missing_codes_)) return;
+    if (item < 0) {
+      ++block.ignored[i];
+      return;
     }
+    const std::size_t place = position * block.stride + i;
+    const double value = recoded(cell.value, recodes(item));
+    if (continuous_) block.value_data[place] = value;
+    const Category category = block.category_data[place] = reading_.codings[item].find(value);
+    if (category < kMaxCategories) {
+      ++block.answered[i];
+    } else {
+      set_aside(block, block.category_data[place], cell, invalid);
+    }
+  }
+
+  /// What will be read after the k-th column of this block: the next column's rows or, if the
+  /// answers are stored row by row, a share of the next block.
+  std::uintptr_t upcoming(const AnswerBlock& block, std::size_t k) const {
+    const auto& columns = responses_.columns();
+    const auto address = [&](std::size_t index, std::size_t row) {
+      return reinterpret_cast<std::uintptr_t>(columns[index].data) + row * columns[index].stride;
+    };
+    const std::size_t next_block = block.first + block.rows;
+    if (columns[0].stride > 8)
+      return address(0, next_block) + k * block.rows * columns[0].stride / columns.size();
+    return k + 1 < columns.size() ? address(column_at(k + 1), block.first)
+                                  : address(column_at(0), next_block);
+  }
+
+  void read_dense(AnswerBlock& block, std::vector<Cell>& invalid) const {
+    const std::size_t columns = responses_.items();
+    std::size_t unknown = 0;
+    while (unknown < columns && item_of(column_at(unknown)) < 0) ++unknown;
+    block.items.resize(columns - unknown);
+    for (std::size_t k = unknown; k < columns; ++k)
+      block.items[k - unknown] = item_of(column_at(k));
     allocate(block);
-    AlignedVector<double> scratch(block.rows);
-    std::size_t offset = 0;
-    for (const std::int32_t column : columns_) {
-      const std::int32_t item = item_of(column);
-      const std::span values(continuous_ && item >= 0 ? &block.value_data[offset] : scratch.data(),
-                             block.rows);
-      read_column(responses_.columns()[column], block.first, missing_codes_, values);
-      if (item < 0) {
-        for (std::size_t i = 0; i < block.rows; ++i) block.ignored[i] += !std::isnan(values[i]);
+    AlignedVector<double> scratch;
+    for (std::size_t k = 0; k < columns; ++k) {
+      const std::size_t column = column_at(k);
+      if (k >= unknown && block.rows >= kFewestVectorRows) {
+        read_whole_column(block, k, k - unknown, scratch, invalid);
         continue;
       }
-      if (const auto listed = recodes(item); !listed.empty()) {
-        for (double& value : values) value = recoded(value, listed);
+      for (std::size_t row = block.first; row < block.first + block.rows; ++row) {
+        read_cell(block, {row, column, value_at(responses_.columns()[column], row)},
+                  item_of(column), k - unknown, invalid);
       }
-      Category* categories = &block.category_data[offset];
-      offset += block.stride;
-      if (!code_values(values, reading_.codings[item], categories, block.answered.data())) continue;
-      read_column(responses_.columns()[column], block.first, {}, scratch);
-      for (std::size_t i = 0; i < block.rows; ++i) {
-        if (categories[i] != kInvalid && categories[i] != kIgnored) continue;
-        set_aside(block, categories[i],
-                  {block.first + i, static_cast<std::size_t>(column), scratch[i]}, invalid);
-      }
+    }
+  }
+
+  void read_whole_column(AnswerBlock& block, std::size_t k, std::size_t position,
+                         AlignedVector<double>& scratch, std::vector<Cell>& invalid) const {
+    const std::size_t column = column_at(k), offset = position * block.stride;
+    const Column& written = responses_.columns()[column];
+    const std::int32_t item = block.items[position];
+    Column codes = written;
+    std::size_t first = block.first;
+    if (const auto listed = recodes(item);
+        continuous_ || !missing_codes_.empty() || !listed.empty()) {
+      scratch.resize(block.rows);
+      const std::span values(continuous_ ? &block.value_data[offset] : scratch.data(), block.rows);
+      read_column(written, block.first, missing_codes_, values);
+      for (double& value : listed.empty() ? values.first(0) : values)
+        value = recoded(value, listed);
+      codes = {values.data(), sizeof(double), NumberType::float64};
+      first = 0;
+    }
+    Category* categories = &block.category_data[offset];
+    if (!code_column(codes, first, block.rows, reading_.codings[item],
+                     {categories, block.answered.data(), upcoming(block, k)}))
+      return;
+    for (std::size_t i = 0, row = block.first; i < block.rows; ++i, ++row) {
+      if (categories[i] != kInvalid && categories[i] != kIgnored) continue;
+      set_aside(block, categories[i], {row, column, value_at(written, row)}, invalid);
     }
   }
 
@@ -140,23 +195,10 @@ class BlockReader {
     allocate(block);
     for (std::size_t i = 0; i < block.rows; ++i) {
       for (std::int64_t entry = starts[i]; entry < starts[i + 1]; ++entry) {
+        const std::int32_t item = item_of(rows.items[entry]);
         const Cell cell{block.first + i, static_cast<std::size_t>(rows.items[entry]),
                         rows.values[entry]};
-        if (is_missing(cell.value, missing_codes_)) continue;
-        const std::int32_t item = item_of(rows.items[entry]);
-        if (item < 0) {
-          ++block.ignored[i];
-          continue;
-        }
-        const std::size_t place = position[item] * block.stride + i;
-        const double value = recoded(cell.value, recodes(item));
-        if (continuous_) block.value_data[place] = value;
-        Category& category = block.category_data[place] = reading_.codings[item].find(value);
-        if (category < kMaxCategories) {
-          ++block.answered[i];
-        } else {
-          set_aside(block, category, cell, invalid);
-        }
+        read_cell(block, cell, item, item < 0 ? 0 : position[item], invalid);
       }
     }
   }
@@ -179,7 +221,7 @@ class BlockReader {
   const Reading& reading_;
   std::vector<double> missing_codes_;
   bool continuous_;
-  std::vector<std::int32_t> columns_;  ///< in order of their items, unknown ones first
+  std::vector<std::int32_t> order_;  ///< of the columns: by item, unknown ones first
 };
 
 }  // namespace

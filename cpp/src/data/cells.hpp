@@ -14,7 +14,8 @@
 namespace ogive {
 
 inline bool is_missing(double value, std::span<const double> missing_codes) {
-  return std::isnan(value) || std::ranges::find(missing_codes, value) != missing_codes.end();
+  return std::isnan(value) ||
+         (!missing_codes.empty() && std::ranges::find(missing_codes, value) != missing_codes.end());
 }
 
 /// Enough columns to be worth a thread's while.

@@ -9,12 +9,15 @@ namespace ogive {
 
 Coding::Coding(std::vector<Entry> entries) : entries_(std::move(entries)) {
   std::ranges::sort(entries_, {}, &Entry::code);
-  if (entries_.empty() || !(std::abs(entries_.front().code) < 1e9)) return;
-  packed_origin_ = std::floor(entries_.front().code);
-  packed_ = 0;
-  for (int slot = 0; slot < 16; ++slot) {
-    packed_ |= std::uint64_t{std::min(find(packed_origin_ + slot), kUnpacked)} << (4 * slot);
-  }
+  if (!entries_.empty() && std::abs(entries_[0].code) < 1e9) origin_ = std::floor(entries_[0].code);
+  for (int slot = 0; slot < kSlots; ++slot) shortcut_[slot] = search(origin_ + slot);
+  shortcut_[kSlots] = kUnlisted;
+}
+
+Coding::Coding(double lowest, double highest, Category within_bounds)
+    : lowest_(lowest), highest_(highest), within_bounds_(within_bounds) {
+  shortcut_.fill(within_bounds);
+  shortcut_[kSlots] = kUnlisted;
 }
 
 Coding Coding::consecutive(double lowest, std::size_t categories) {
@@ -27,7 +30,7 @@ Coding Coding::continuous(double lowest, double highest) { return {lowest, highe
 
 Coding Coding::unused() { return {-kInfinity, kInfinity, kIgnored}; }
 
-Category Coding::find(double value) const {
+Category Coding::search(double value) const {
   if (std::isnan(value)) return kMissing;
   if (within_bounds_ != kInvalid) {
     return std::isfinite(value) && value >= lowest_ && value <= highest_ ? within_bounds_

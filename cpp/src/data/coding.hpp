@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,7 +33,11 @@ class Coding {
   /// Every finite answer is ignored.
   static Coding unused();
 
-  Category find(double value) const;
+  Category find(double value) const {
+    const double slot = value - origin_;
+    const bool listed = slot >= 0 && slot < kSlots && static_cast<int>(slot) + origin_ == value;
+    return listed && !is_continuous() ? shortcut_[static_cast<int>(slot)] : search(value);
+  }
   /// For messages: "1 to 5", "0, 1, 3".
   std::string describe() const;
 
@@ -41,22 +46,24 @@ class Coding {
   double highest() const { return highest_; }
   const std::vector<Entry>& entries() const { return entries_; }
 
-  /// A shortcut for vector code: four bits each for the categories of the codes packed_origin(),
-  /// packed_origin() + 1, and so on. kUnpacked means "ask find".
-  static constexpr Category kUnpacked = 15;
-  std::uint64_t packed() const { return packed_; }
-  double packed_origin() const { return packed_origin_; }
+  /// A table for vector code: the categories of the codes origin(), origin() + 1, and so on. In a
+  /// continuous coding, slot 0 stands for any answer within the bounds. The entry after the last
+  /// slot is kUnlisted, which means "ask find".
+  static constexpr int kSlots = 15;
+  static constexpr Category kUnlisted = 252;
+  const std::array<Category, kSlots + 1>& shortcut() const { return shortcut_; }
+  std::int32_t origin() const { return origin_; }
 
  private:
-  Coding(double lowest, double highest, Category within_bounds)
-      : lowest_(lowest), highest_(highest), within_bounds_(within_bounds) {}
+  Coding(double lowest, double highest, Category within_bounds);
+  Category search(double value) const;
 
   std::vector<Entry> entries_;
   double lowest_ = 0;
   double highest_ = 0;
   Category within_bounds_ = kInvalid;
-  std::uint64_t packed_ = ~std::uint64_t{0};
-  double packed_origin_ = 0;
+  std::array<Category, kSlots + 1> shortcut_;
+  std::int32_t origin_ = 0;
 };
 
 }  // namespace ogive
