@@ -173,10 +173,7 @@ class Bank:
             self._text_labels[self.item_names[item]] if is_known and not scored else {}
             for item, is_known in zip(matched, known, strict=True)
         ]
-        declared = MissingCodes.declared(na_codes)
-        missing = MissingCodes(
-            (*declared.numbers, *self._core.missing_codes), declared.texts | self._missing_texts
-        )
+        missing = self._missing_codes(na_codes)
         lenient = [on_invalid == "flag" or not is_known for is_known in known]
         scores = self._score_columns(
             columns.to_core(labels, missing, lenient), options, thread_count(threads)
@@ -216,6 +213,12 @@ class Bank:
         scores = dict(zip(self._scores._fields, arrays, strict=True))
         scores["status"] = status_column(scores["status"])
         return scores
+
+    def _missing_codes(self, na_codes: object) -> MissingCodes:
+        declared = MissingCodes.declared(na_codes)
+        return MissingCodes(
+            (*declared.numbers, *self._core.missing_codes), declared.texts | self._missing_texts
+        )
 
     @cached_property
     def _text_labels(self) -> dict[str, Labels]:

@@ -45,6 +45,8 @@ SAME = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("Q3,", "Q3"),
     "title": "Wave 2, spring\n\n" + CLEAN,
+    "long title": "Wave 2, spring, all sites\n" + CLEAN,
+    "groups above the names": "Person,Mood,,Sleep\n" + CLEAN,
     "padded title": "Wave 2;;;\n;;;\n" + SEMICOLONS,
     "comments": "# Exported: today\n# Source: a, b\n" + CLEAN,
     "NA": CLEAN.replace(",,", ",NA,"),

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 import pandas as pd
+import pyarrow as pa
 
 from ogive.data import files
 from ogive.data.files.responses import Roles
@@ -30,7 +31,7 @@ def comma_list(
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads files as the options ask. `sheet` and `header_row` concern response files only."""
+    """Reads files as the options ask. Small tables, such as keys, take only the encoding."""
 
     roles: Roles
     options: files.ReadOptions
@@ -97,6 +98,8 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             layout=options.pop("layout"),
         )
         reading: Any = {name: options.pop(name) for name in files.ReadOptions.__annotations__}
+        if options["threads"]:
+            pa.set_cpu_count(options["threads"])
         command(reader=Reader(roles, reading), **options)
 
     for option in reversed(_OPTIONS):

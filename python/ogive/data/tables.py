@@ -113,8 +113,10 @@ def distinct_values(column: Column) -> tuple[NDArray[np.integer[Any]], list[Any]
     try:
         codes, values = pd.factorize(as_series(column))
     except TypeError as error:
+        name = getattr(column, "name", None)
         raise InputError(
-            "A cell holds a list or another container. Give one value per cell."
+            f"A cell{f' in column {name!r}' if name else ''} holds a list or another container. "
+            "Give one value per cell."
         ) from error
     return codes, values.tolist()
 

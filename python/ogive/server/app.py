@@ -70,7 +70,10 @@ def create_app(
         scorer = scorer_of(request.scope["path_params"]["name"])
         body = await read_body(request, min(max_body, _SINGLE_LIMIT))
         query = request.query_params if request.scope["query_string"] else {}
-        return Response(scorer.single(body, query), media_type=JSON)
+        reply = scorer.single(body, query)
+        if callable(reply):
+            reply = await to_thread.run_sync(reply)
+        return Response(reply, media_type=JSON)
 
     @app.post("/banks/{name}/batch", openapi_extra=schema.BATCH)
     async def batch(request: Request) -> Response:

@@ -15,6 +15,7 @@ from ogive.server.guard import is_loopback
 
 # Names the file from which each worker, a fresh process, learns what to serve.
 _SETTINGS = "OGIVE_SERVER_SETTINGS"
+_TOKEN = "OGIVE_SERVER_TOKEN"
 _SHUTDOWN_SECONDS = 30
 
 
@@ -32,8 +33,8 @@ def serve(
     texts = {name: load_bank(path).to_json() for name, path in banks.items()}
     with TemporaryDirectory(prefix="ogive-server-") as private:
         settings = Path(private, "settings.json")
-        settings.write_text(json.dumps({"banks": texts, "token": token, "max_body": max_body}))
-        os.environ[_SETTINGS] = str(settings)
+        settings.write_text(json.dumps({"banks": texts, "max_body": max_body}))
+        os.environ.update({_SETTINGS: str(settings), _TOKEN: token or ""})
         try:
             uvicorn.run(
                 f"{__name__}:{worker_app.__name__}",
@@ -53,5 +54,6 @@ def serve(
 
 def worker_app() -> FastAPI:
     settings = json.loads(Path(os.environ[_SETTINGS]).read_text())
-    banks = {name: Bank.from_json(text) for name, text in settings.pop("banks").items()}
-    return create_app(banks, local_only=settings["token"] is None, **settings)
+    banks = {name: Bank.from_json(text) for name, text in settings["banks"].items()}
+    token = os.environ[_TOKEN] or None
+    return create_app(banks, token=token, max_body=settings["max_body"], local_only=not token)

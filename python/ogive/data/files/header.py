@@ -15,8 +15,8 @@ _QUALTRICS_METADATA = re.compile(
     r"(start|end|recorded) ?date|status|ipaddress|progress|duration.*seconds.?|finished|"
     r"recipient(lastname|firstname|email)|external(data)?reference|location(latitude|longitude)|"
     r"distributionchannel|userlanguage|responseset|q_(recaptcha|relevantid|ballot|duplicate).*|"
-    r".*_((first|last) click|page submit|click count|text|do|do_.*|browser|version|resolution|"
-    r"operating system)",
+    r"(?-i:.*_((First|Last) Click|Page Submit|Click Count|TEXT|DO|DO_.*|Browser|Version|Resolution|"
+    r"Operating System))",
     re.IGNORECASE,
 )
 _QUESTION_ID = re.compile(r'\{\s*"ImportId"\s*:\s*"(\d+_)?QID')
@@ -40,6 +40,8 @@ def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
         plain = [row for row in rows if not _is_comment(row[1])] or rows
         fullest = max(_filled(cells) for _, cells in plain)
         at = next(k for k, (_, cells) in enumerate(rows) if not _is_title(cells, fullest))
+        if _filled(rows[at][1]) < fullest and _starts_table(rows[at + 1 :], fullest):
+            at += 1
     elif (at := next((k for k, row in enumerate(rows) if row[0] == header_row), -1)) < 0:
         raise InputError(f"Row {header_row} of {file} is empty. Give another header_row.")
     line, cells = rows[at]
@@ -96,6 +98,13 @@ def _is_title(cells: list[str], fullest: int) -> bool:
     if _is_comment(cells):
         return _filled(cells) != fullest
     return 2 * _filled(cells) <= fullest and not names_all_but_first
+
+
+def _starts_table(rows: list[Row], fullest: int) -> bool:
+    """The first row is full, and its cells are neither numbers nor found again below."""
+    if len(rows) < 3 or _filled(first := rows[0][1]) < fullest or _numbers(first):
+        return False
+    return not set(filter(None, first)) & {cell for _, cells in rows[1:] for cell in cells}
 
 
 def _numbers(cells: list[str]) -> list[float]:
