@@ -151,6 +151,7 @@ def test_listing_and_description(client):
     entry = {"name": "mood", "family": "dual", "items": list(ratings())}
     assert client.get("/banks").json()[0] == client.get("/banks/mood").json() == entry
     paths = client.get("/openapi.json").json()["paths"]
+    assert "requestBody" in paths["/banks/{name}/score"]["post"]
     assert set(paths["/banks/{name}/batch"]["post"]["requestBody"]["content"]) == {JSON, CSV, ARROW}
 
 

@@ -15,6 +15,7 @@ from ogive.server import schema
 from ogive.server.guard import Guard, read_body
 from ogive.server.scoring import ARROW, CSV, JSON, BatchRequest, Scorer, score_batch
 
+_SINGLE_PATH = "/banks/{name}/score"
 _SINGLE_LIMIT = 2**20
 # Parsing holds the interpreter lock. Past a few milliseconds' worth it goes to another process.
 _THREAD_LIMIT = 2**17
@@ -64,9 +65,7 @@ def create_app(
         """Needs no token."""
         return {"status": "ok"}
 
-    @app.post("/banks/{name}/score", openapi_extra=schema.SINGLE)
     async def score(request: Request) -> Response:
-        """Score one person."""
         scorer = scorer_of(request.scope["path_params"]["name"])
         body = await read_body(request, min(max_body, _SINGLE_LIMIT))
         query = request.query_params if request.scope["query_string"] else {}
@@ -74,6 +73,9 @@ def create_app(
         if callable(reply):
             reply = await to_thread.run_sync(reply)
         return Response(reply, media_type=JSON)
+
+    # A plain route, because FastAPI's handling of arguments takes longer than the scoring.
+    app.add_route(_SINGLE_PATH, score, ["POST"])
 
     @app.post("/banks/{name}/batch", openapi_extra=schema.BATCH)
     async def batch(request: Request) -> Response:
@@ -105,8 +107,9 @@ def create_app(
         bank = scorer_of(name).bank
         return {"name": name, "family": bank.family, "items": bank.item_names}
 
+    description = app.openapi()
+    description["paths"][_SINGLE_PATH] = {"post": {"summary": "Score one person", **schema.SINGLE}}
     if token:
-        description = app.openapi()
         bearer = {"bearer": {"type": "http", "scheme": "bearer"}}
         description.setdefault("components", {})["securitySchemes"] = bearer
         description["security"] = [{"bearer": []}]

@@ -31,7 +31,7 @@ def _operation(query: dict[str, Any], request: Any, reply: Any, tables: Any) -> 
         "parameters": _parameters(query),
         "requestBody": {"required": True, "content": {JSON: {"schema": request}, **tables}},
         "responses": {
-            "200": {"content": {JSON: {"schema": reply}, **tables}},
+            "200": {"description": "The scores.", "content": {JSON: {"schema": reply}, **tables}},
             **{code: {"description": text, "content": detail} for code, text in errors.items()},
         },
     }
