@@ -96,6 +96,7 @@ def test_worded_scores_and_per_item_forms():
         (SCORED, {"anchors": {"Q1": 0}}, "Q1"),
         (SCORED, {"anchors": {"I1": np.inf}}, "I1"),
         (SCORED, {"anchors": FIT, "m": 3}, "m = 3, but 4"),
+        (np.eye(2, 10_001), {}, "10000"),
         (SCORED[:1], {}, "both right and wrong"),
         (SCORED[:0], {}, "0 rows"),
     ],
@@ -143,6 +144,7 @@ def test_groups_in_every_form():
         (pl.from_pandas(SCORED), pl.Series(COHORT)),
         (SCORED, pd.Series(COHORT)[::-1]),
         (twin.as_long(SCORED), dict(enumerate(COHORT))),
+        (SCORED.assign(id=SCORED.index[::-1]), pd.Series(COHORT[::-1]).rename_axis("id")),
     ]:
         pd.testing.assert_frame_equal(ogive.fit_sdt(responses, 4, groups=groups).groups, expected)
     ordered = ogive.fit_sdt(SCORED, 4, groups=pd.Categorical(COHORT)).groups

@@ -21,10 +21,6 @@ void check_options(const Responses& responses, std::span<const Item> items, cons
     refuse("groups has ", options.groups.size(), " values for ", responses.persons(),
            " persons. Give one per person.");
   }
-  if (2 * options.group_names.size() > kMaxParameters) {
-    refuse("There are ", options.group_names.size(), " groups; the limit is ", kMaxParameters / 2,
-           ". Check that groups is not the identifier.");
-  }
   for (std::size_t row = 0; row < options.groups.size(); ++row) {
     if (options.groups[row] < 0 || options.groups[row] >= std::ssize(options.group_names)) {
       refuse("The person in ", responses.describe_row(row),

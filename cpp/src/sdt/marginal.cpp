@@ -88,10 +88,6 @@ Parameters starting_point(const Design& design, const std::vector<Cohort>& cohor
     start.position.push_back(group > 0 || design.has_anchors() ? free++ : -1);
     start.position.push_back(has_sd ? free++ : -1);
   }
-  if (static_cast<std::size_t>(free) > kMaxParameters) {
-    refuse("The marginal method would estimate ", free, " parameters; its limit is ",
-           kMaxParameters, ". Calibrate in parts linked by anchors, or use the method \"joint\".");
-  }
   return start;
 }
 
@@ -174,6 +170,11 @@ void report_groups(const Design& design, const std::vector<Cohort>& cohorts,
 }  // namespace
 
 Calibration calibrate_marginal(const Design& design) {
+  if (design.items() + 2 * design.group_names.size() > kMaxParameters) {
+    refuse("There are ", design.items(), " items and ", design.group_names.size(),
+           " groups; for the marginal method, items plus twice the groups may be ", kMaxParameters,
+           ". Calibrate in parts linked by anchors, or use the method \"joint\".");
+  }
   std::vector<Cohort> cohorts = make_cohorts(design);
   refuse_unlinked_groups(design);
   Parameters parameters = starting_point(design, cohorts);

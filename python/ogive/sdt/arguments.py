@@ -85,7 +85,13 @@ def per_person(name: str, value: Any, persons: Persons) -> "pd.Series[Any]":
     """From a value per row, or a mapping by identifier. A series aligns on its index if it can."""
     if is_single(value) or (not isinstance(value, Mapping) and np.ndim(value) != 1):
         raise InputError(f"{name} is {value!r:.80}. Give a value per person.")
-    if isinstance(value, Mapping):
+    is_by_identifier = (
+        isinstance(value, pd.Series)
+        and persons.identifiers is not None
+        and value.index.name == persons.identifiers.name
+        and value.index.is_unique
+    )
+    if isinstance(value, Mapping) or is_by_identifier:
         by_label = {label_text(label): own for label, own in value.items()}
         return pd.Series([by_label.get(label_text(label)) for label in persons.labels()])
     if (

@@ -87,6 +87,7 @@ class BatchCovariance {
 
   void add(std::size_t person) {
     posterior_.find(person);
+    posterior_.finish();
     const Window window = posterior_.density().window;
     scale_ = 1 / posterior_.density().mass;
     std::ranges::fill(counts_, 0.0);

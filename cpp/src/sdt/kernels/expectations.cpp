@@ -30,20 +30,20 @@ Expectations sum_expectations(const Cohort& cohort, const Grid& grid, std::size_
     if (is_used[row] != 0) std::fill_n(&expected[row * nodes], nodes, 0.0);
   }
 
-  Posterior posterior(cohort, grid);
+  constexpr std::size_t kInFlight = 16;
+  std::vector<Posterior> posteriors(kInFlight, Posterior(cohort, grid));
   Window reach{nodes, 0};
-  constexpr std::size_t kMassesPerLogarithm = 32;
-  for (; first < last; first += kMassesPerLogarithm) {
+  for (; first < last; first += kInFlight) {
+    const auto active = std::span(posteriors).first(std::min(kInFlight, last - first));
+    for (std::size_t k = 0; k < active.size(); ++k) active[k].find(first + k);
+    for (Posterior& posterior : active) posterior.finish();
     double peaks = 0, masses = 1;
-    for (std::size_t person = first; person < std::min(last, first + kMassesPerLogarithm);
-         ++person) {
-      posterior.find(person);
+    for (const Posterior& posterior : active) {
       posterior.add_to_rows(expected.data());
-      const Density& density = posterior.density();
-      peaks += density.peak;
-      masses *= density.mass;
-      reach = {std::min(reach.first, density.window.first),
-               std::max(reach.last, density.window.last)};
+      const auto& [window, peak, mass] = posterior.density();
+      peaks += peak;
+      masses *= mass;
+      reach = {std::min(reach.first, window.first), std::max(reach.last, window.last)};
     }
     result.loglik += peaks + std::log(masses);
   }

@@ -26,6 +26,9 @@ class Posterior {
                             });
   }
 
+  /// Completes `find`. Apart, the steps of several persons can overlap in the processor.
+  [[gnu::always_inline]] void finish() { exponentiate(density_, values_.data()); }
+
   const Density& density() const { return density_; }
   /// By node, within the window. They sum to density().mass.
   const double* values() const { return values_.data(); }
@@ -43,7 +46,8 @@ class Posterior {
   }
 
   /// Writes the sum of `base`, if any, and the person's rows of `table`.
-  void add_rows(const double* table, const double* base, Window window, double* to) const {
+  [[gnu::always_inline]] void add_rows(const double* table, const double* base, Window window,
+                                       double* to) const {
     const std::size_t nodes = grid_.nodes;
     in_runs<kTilesAtOnce>(window.first, window.last, [&](std::size_t tile, auto size) {
       Tiles<size> sum;
@@ -55,7 +59,7 @@ class Posterior {
   }
 
   /// Adds the posterior probabilities to the person's rows of `table`.
-  void add_to_rows(double* table) const {
+  [[gnu::always_inline]] void add_to_rows(double* table) const {
     const std::size_t nodes = grid_.nodes;
     const Window window = density_.window;
     in_runs<kTilesAtOnce>(window.first, window.last, [&](std::size_t tile, auto size) {

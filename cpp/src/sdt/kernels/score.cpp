@@ -250,7 +250,7 @@ class Search {
     alignas(64) double values[(Scorer::kCoarsestTiles << (Scorer::kLevels - 1)) * kTile];
     const auto nodes = [&](std::size_t k) { return origin + spacing * (lane_numbers() + 1.0 * k); };
     const double half_precision = 0.5 / square(prior_.sd);
-    const Density density = find_density(
+    Density density = find_density(
         {static_cast<std::size_t>(low), static_cast<std::size_t>(high)}, tiles, values,
         [&](std::size_t first, std::size_t last) {
           for (std::size_t tile = first; tile < last; ++tile) {
@@ -263,6 +263,7 @@ class Search {
           }
         });
     if (density.window.first == 0 || density.window.last == tiles) return give_up(person);
+    exponentiate(density, values);
     Vector first{}, second{};
     for (std::size_t k = density.window.first * kTile; k < density.window.last * kTile;
          k += kLanes) {

@@ -66,7 +66,7 @@ struct Window {
 struct Density {
   Window window;
   double peak;
-  double mass;
+  double mass = 0;
 };
 
 /// Finds where a log-concave density has its mass, by widening and trimming `window` within a grid
@@ -105,13 +105,18 @@ template <class Fill>
   }
   while (last - first > 1 && is_negligible(last * kTile - kTile, last * kTile - kTile + 1)) --last;
 
+  return {window, peak};
+}
+
+/// Turns the logarithms that find_density left in `values` into the density's values.
+[[gnu::always_inline]] inline void exponentiate(Density& density, double* values) {
   Vector mass{};
-  for (std::size_t k = first * kTile; k < last * kTile; k += kLanes) {
-    const Vector value = simd::exp(load(values + k) - peak);
+  for (std::size_t k = density.window.first * kTile; k < density.window.last * kTile; k += kLanes) {
+    const Vector value = simd::exp(load(values + k) - density.peak);
     store(values + k, value);
     mass += value;
   }
-  return {window, peak, simd::sum(mass)};
+  density.mass = simd::sum(mass);
 }
 
 }  // namespace ogive::sdt::OGIVE_ISA
