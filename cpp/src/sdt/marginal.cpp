@@ -124,7 +124,7 @@ bool run_pilot(const Design& design, const Parameters& start, MarginalLikelihood
   Matrix information = pilot.information();
   for (double& value : information.values) value *= thinning;
   likelihood.suggest_information(information);
-  x = estimate;
+  x = std::move(estimate);
   return true;
 }
 
