@@ -45,7 +45,8 @@ def polychoric(first, second):
     def score(r):
         return sum(counts.iloc[i, k] * slope(i, k, r) / probability(i, k, r) for i, k in cells)
 
-    r = optimize.newton(score, first.corr(second), tol=1e-11)
+    start = np.arctanh(first.corr(second))
+    r = optimize.brentq(score, np.tanh(start - 1), np.tanh(start + 1), xtol=1e-12)
     return r, min(probability(i, k, r) for i, k in cells)
 
 

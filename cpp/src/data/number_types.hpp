@@ -9,7 +9,7 @@
 namespace ogive {
 
 /// The element of a NumberType::small_code column.
-enum class SmallCode : std::int8_t { missing = -128 };
+enum class SmallCode : std::int8_t { missing = -128, zero = 0 };
 
 /// Calls visit with a zero of the type's own element.
 template <class Visit>

@@ -15,9 +15,9 @@ namespace {
 /// Replaces each answer by one drawn with the mean person variance.
 void redraw(AnswerBlock& block, const Parameters& parameters, std::uint64_t seed) {
   std::vector<Random> streams;
-  std::vector<double> traits;
+  std::vector<double> traits(block.rows);
   for (std::size_t row = 0; row < block.rows; ++row)
-    traits.push_back(streams.emplace_back(seed, block.first + row).normal());
+    traits[row] = streams.emplace_back(seed, block.first + row).normal();
   for (std::size_t k = 0; k < block.items.size(); ++k) {
     const Item& item = parameters.items[block.items[k]];
     const double sd = std::sqrt(item.variance(parameters.mean_pdd));

@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
 thread_local const Execution* current_execution = nullptr;
-thread_local Clock::time_point last_poll;
+constinit thread_local Clock::time_point last_poll;
 
 #ifdef _OPENMP
 // A runtime that cannot start a thread ends the process, so absurd requests are capped.

@@ -108,7 +108,9 @@ def simulate(
         items = items.assign(mean=_CENTRE - _SPREAD * loading * location, sd=float(_SPREAD))
     else:
         scale = (0, 1) if model == "binary" else (1, counts.max())
-        deltas = pd.DataFrame([location[j] + cuts[j] / loading[j] for j in range(n_items)])
+        deltas = pd.DataFrame(
+            [dict(enumerate(location[j] + cuts[j] / loading[j])) for j in range(n_items)]
+        )
         items = items.join(deltas.rename(columns=lambda k: f"delta_{k + 1}"))
     return Simulation(
         pd.DataFrame(answers.T, columns=names, copy=False),

@@ -40,11 +40,11 @@ template <class Element>
     const double rounder = kRounder - origin, shifted = element + rounder;
     const std::uint64_t slot =
         std::bit_cast<std::uint64_t>(shifted) - std::bit_cast<std::uint64_t>(kRounder);
-    const std::uint64_t otherwise = element != element ? kMissingSlot : kNoSlot;
+    const std::uint64_t otherwise = std::isnan(element) ? kMissingSlot : kNoSlot;
     return (shifted - rounder == element) & (slot < kNoSlot) ? slot : otherwise;
   } else {
     using Wide = std::conditional_t<sizeof(Element) == 8, std::uint64_t, std::uint32_t>;
-    const auto code = static_cast<Wide>(element);
+    const auto code = static_cast<Wide>(static_cast<std::make_signed_t<Wide>>(element));
     const Wide slot = std::min<Wide>(code - static_cast<Wide>(origin), kNoSlot);
     const bool missing =
         std::is_same_v<Element, SmallCode> && code == static_cast<Wide>(SmallCode::missing);
@@ -62,15 +62,15 @@ void find_slots(const char* from, std::ptrdiff_t stride, std::size_t count, cons
   const bool continuous = coding.is_continuous();
   for (std::size_t first = 0; first < count; first += kRun, slots += kRun) {
     for (std::size_t line = 0; line < sizeof(Element); ++line, upcoming += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(upcoming), 0,
-                         2);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<const void*>(upcoming), 0, 2);
     }
     const std::size_t run = std::min(kRun, count - first);
     const char* start = from + static_cast<std::ptrdiff_t>(first) * stride;
     if (continuous) {
       for_each_element<Element>(start, stride, run, [&](std::size_t i, Element element) {
         const double value = as_number(element);
-        const std::uint64_t otherwise = value != value ? kMissingSlot : kNoSlot;
+        const std::uint64_t otherwise = std::isnan(value) ? kMissingSlot : kNoSlot;
         slots[i] = (value >= lowest) & (value <= highest) ? 0 : otherwise;
       });
     } else {
@@ -125,7 +125,7 @@ bool to_small_codes(std::span<const double> values, std::int8_t* __restrict code
   std::uint64_t misfits = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double value =
-        values[i] != values[i] ? static_cast<std::int8_t>(SmallCode::missing) : values[i];
+        std::isnan(values[i]) ? static_cast<std::int8_t>(SmallCode::missing) : values[i];
     const double shifted = value + kRounder;
     misfits |= (shifted - kRounder != value) | (std::abs(values[i]) > 127);
     codes[i] = static_cast<std::int8_t>(std::bit_cast<std::uint64_t>(shifted));
