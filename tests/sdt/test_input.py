@@ -87,6 +87,7 @@ def test_worded_scores_and_per_item_forms():
         (changed(SCORED, 0.5), {"trials": 3}, "row 5, item 'I3'"),
         (SCORED, {"trials": changed(SCORED * 0 + 3, -1)}, "row 5, item 'I3'"),
         (SCORED, {"trials": np.ones((3, 6))}, "3 rows"),
+        (SCORED, {"trials": 10**9}, "too many to integrate"),
         (RAW, {"trials": 4, "key": KEY}, "key or trials"),
         (SCORED, {"method": "em"}, "marginal"),
         (SCORED, {"method": "joint", "groups": COHORT}, "marginal"),

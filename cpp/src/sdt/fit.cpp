@@ -109,7 +109,9 @@ Fit::Contents::Contents(const Responses& responses, std::vector<Item> described,
       design.outcomes = read_outcomes(source, codings);
     } catch (const InputError& error) {
       if (keyed) throw;
-      refuse(error.what(), " Raw choices need a key, and counts need trials.");
+      refuse(error.what(),
+             " Raw choices need a key, and counts need trials. If the column is no item, use id or "
+             "items.");
     }
   }
   given = count_answers(design.outcomes);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr double kGridReach = 8;
 constexpr double kMaxGridCells = 3e7;
+// The information about the origin is a difference of sums that grow with the trials.
+constexpr double kMaxPersonTrials = 1e6;
 
 }  // namespace
 
@@ -46,7 +48,8 @@ Grid MarginalLikelihood::make_grid(std::size_t group) const {
                 std::sqrt(1 + square(grid_sd_[group]) * cohort.most_information)});
   const std::size_t nodes = round_up(static_cast<std::size_t>(2 * kGridReach * density) + 2, kTile);
   const std::size_t answers = cohort.no_answer() + 1;
-  if (static_cast<double>(nodes) * answers > kMaxGridCells) {
+  if (cohort.most_trials > kMaxPersonTrials ||
+      static_cast<double>(nodes) * answers > kMaxGridCells) {
     refuse("A person has ", cohort.most_trials, " trials, too many to integrate over ",
            cohort.items.size(),
            " items. Use the method \"joint\", which is unbiased with so many.");

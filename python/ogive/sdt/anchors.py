@@ -58,6 +58,11 @@ def read_anchors(anchors: Any, items: Sequence[str], m: Sequence[float]) -> Anch
         }
         choices = look_up("anchors", readings, items)
     elif not is_mapping:
+        if not hasattr(anchors, "columns"):
+            raise InputError(
+                f"anchors is {anchors!r:.60}. Give a fit, a bank, a mapping from item to location, "
+                "or a table with the columns item and location."
+            )
         table = as_table(anchors, "anchors")
         names = list(table.columns[table.position("item", "anchors")])
         anchors = pd.Series(list(table.columns[table.position("location", "anchors")]), names)

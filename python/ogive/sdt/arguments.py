@@ -49,7 +49,9 @@ def per_item(name: str, value: Any, items: Sequence[str], required: bool = True)
         isinstance(value, pd.Series) and set(items) <= set(map(label_text, value.index))
     ):
         values = look_up(name, value, items)
-    elif isinstance(value, set | frozenset | pd.DataFrame) or len(value) != len(items):
+    elif isinstance(value, set | frozenset) or hasattr(value, "columns"):
+        raise InputError(f"{name} is a {type(value).__name__}. Give one column, list or mapping.")
+    elif len(value) != len(items):
         raise InputError(
             f"{name} has {len(value)} values for the {len(items)} items {quoted(items)}. Give one "
             "value, a list with one per item, or a mapping by item; if a column is no item, use "

@@ -53,6 +53,8 @@ def bank_from_table(
         if groups is not None:
             raise InputError("person_sd and groups both describe the persons. Give one of them.")
         groups = {"all": (person_mean, person_sd)}
+    elif person_mean != 0:
+        raise InputError("person_mean is part of a normal distribution. Give person_sd too.")
     if groups is not None and not (
         isinstance(groups, Mapping)
         and all(isinstance(own, tuple | list) and len(own) == 2 for own in groups.values())
