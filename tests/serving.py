@@ -11,7 +11,7 @@ def serving(*arguments, workers=1):
     """Gives the process and its port, once every worker is ready."""
     options = ["--host", "127.0.0.1", "--port", "0", "--workers", str(workers)]
     command = [sys.executable, "-m", "ogive", "serve", *map(str, arguments), *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         try:
             log = ""
             while log.count("startup complete") < workers or "running on" not in log:

@@ -1,6 +1,7 @@
 import asyncio
 import io
 import json
+import os
 import signal
 from contextlib import closing
 from http.client import HTTPConnection
@@ -12,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
+import ogive
 from ogive.cli import main
 from ogive.server import create_app, running
 from ogive.server.scoring import ARROW, CSV, JSON
@@ -177,6 +179,30 @@ def test_a_body_past_the_limit_is_not_read_whole(headers, parts):
     assert (sent[0]["status"], len(received)) == (413, parts)
 
 
+def keyed_client(key):
+    right = ratings() > 2
+    wrong = [option for option in "ABCD" if option != key]
+    choices = right.apply(lambda own: own.map({True: key}).fillna(pd.Series(wrong * 100)))
+    return TestClient(create_app({"mood": ogive.fit_sdt(choices, 4, key=key).bank}))
+
+
+def test_only_scores_depend_on_the_key():
+    def replies(client):
+        refusals = [client.post(SINGLE, json={"responses": {"Q1": bad}}) for bad in ("E", 1, 9)]
+        assert {reply.status_code for reply in refusals} == {422}
+        pages = [client.get(path) for path in ("/banks", "/banks/mood", "/openapi.json")]
+        return [reply.text for reply in refusals + pages]
+
+    assert replies(keyed_client("B")) == replies(keyed_client("C"))
+
+
+def test_a_keyed_bank_takes_choices_or_scores():
+    client = keyed_client("B")
+    raw = client.post(SINGLE, json={"responses": {"Q1": "b", "Q2": "A"}}).json()
+    scored = client.post(SINGLE, json={"responses": {"Q1": 1, "Q2": 0}, "scored": True}).json()
+    assert (raw, raw["status"]) == (scored, "ok")
+
+
 def test_token():
     client = TestClient(create_app(banks(), token="secret"))
     assert client.get("/health").status_code == 200
@@ -230,7 +256,7 @@ def test_a_real_server_finishes_a_large_batch_before_it_stops(tmp_path, workers,
         large.request("POST", BATCH, encoded(table, CSV), {"Content-Type": CSV})
         small.request("POST", SINGLE, '{"responses": {"Q1": 2}}')
         assert json.load(small.getresponse())["n_answered"] == 1
-        process.send_signal(stop)
+        os.killpg(process.pid, stop)  # as a terminal or a service manager does
         scores = pd.DataFrame(decoded(large.getresponse().read(), CSV))
         assert scores.location.tolist() == ratings_bank().score(table).location.tolist()
         assert process.wait(60) == 0

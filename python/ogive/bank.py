@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ogive import _core
-from ogive.data.labels import CORE_TYPES, Labels, MissingCodes
+from ogive.data.labels import CORE_TYPES, Choices, Labels, MissingCodes
 from ogive.data.responses import item_columns
 from ogive.data.tables import TableLike, as_matrix, as_table
 from ogive.errors import InputError, quoted, warn
@@ -223,6 +223,11 @@ class Bank:
     @cached_property
     def _text_labels(self) -> dict[str, Labels]:
         by_position = self._core.text_labels()
+        if self.family == "sdt":  # options are coded from 1; words for wrong and right, from 0
+            by_position = {
+                item: own if 0 in own.values() else Choices(own)
+                for item, own in by_position.items()
+            }
         return {name: by_position.get(item, {}) for item, name in enumerate(self.item_names)}
 
     @cached_property

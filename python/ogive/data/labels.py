@@ -30,6 +30,10 @@ _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
+class Choices(dict[str, float]):
+    """Labels whose codes are ogive's own, so that a number in their place is a mistake."""
+
+
 @dataclass(frozen=True)
 class MissingCodes:
     numbers: tuple[float, ...] = ()
@@ -96,10 +100,10 @@ def _labels(categories: Categories, first_code: int) -> Labels:
 def code_answers(answers: Iterable[object], labels: Labels, missing: MissingCodes) -> list[float]:
     """Each answer's code: NaN if missing, and UNREADABLE if it has none.
 
-    Numbers stand for themselves unless some label is a number.
+    Numbers stand for themselves unless some label is a number, or the labels are `Choices`.
     """
     codes = {answer_key(label): code for label, code in labels.items()}
-    numbers_are_codes = not any(isinstance(key, float) for key in codes)
+    numbers_are_codes = not isinstance(labels, Choices) and float not in map(type, codes)
 
     def code(key: str | float) -> float:
         if key in codes and key not in missing.texts and key not in missing.numbers:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any
 
-from anyio import CapacityLimiter, to_process, to_thread
+from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
@@ -91,9 +92,7 @@ def create_app(
         if len(body) <= _THREAD_LIMIT:
             reply = await to_thread.run_sync(scorer.batch, job)
         else:
-            reply = await to_process.run_sync(
-                score_batch, texts[name], job, cancellable=True, limiter=helpers
-            )
+            reply = await _in_helper(texts[name], job, helpers)
         return Response(reply, media_type=wanted)
 
     @app.get("/banks")
@@ -123,6 +122,15 @@ def check_settings(names: Collection[str], token: str | None) -> None:
     for name in names:
         if not name.strip(".") or "/" in name:
             raise InputError(f"'{name}' cannot name a bank in a URL. Choose another name.")
+
+
+async def _in_helper(bank: str, job: BatchRequest, helpers: CapacityLimiter) -> bytes:
+    run = partial(to_process.run_sync, score_batch, bank, job, cancellable=True, limiter=helpers)
+    try:
+        return await run()
+    except (BrokenWorkerProcess, KeyboardInterrupt):
+        # The signal that stops the server reaches its helpers too, but the batch must finish.
+        return await run()
 
 
 def _format(header: str) -> str | None:

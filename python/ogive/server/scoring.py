@@ -1,7 +1,6 @@
 """From a request's bytes to a reply's, with no web framework, so that any process can do it."""
 
 import io
-import signal
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -173,9 +172,6 @@ class Scorer:
 
 def score_batch(bank: str, request: BatchRequest) -> bytes:
     """For a helper process, which is sent the bank as JSON."""
-    # Ctrl-C reaches every process, but the server stops this one only when its work is done.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
     return _scorer(bank).batch(request)
 
 
