@@ -101,6 +101,12 @@ def test_flagging_fails_only_the_bad_row(client, bad):
     assert [score["status"] for score in scores] == ["ok", "invalid"]
 
 
+def test_a_refusal_comes_back_from_a_helper_process(client):
+    body = b"Q1,Q2\n" + b"1,2\n" * 50_000 + b"1,9\n"
+    reply = client.post(BATCH, content=body, headers={"Content-Type": CSV})
+    assert (reply.status_code, "line 50002" in reply.json()["detail"]) == (422, True)
+
+
 def test_an_empty_batch(client):
     assert client.post(BATCH, json={"persons": []}).json()["scores"] == []
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import partial
 from typing import Any
 
-from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
+from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
@@ -14,7 +13,8 @@ from ogive.bank import Bank
 from ogive.errors import InputError, quoted
 from ogive.server import schema
 from ogive.server.guard import Guard, read_body
-from ogive.server.scoring import ARROW, CSV, JSON, BatchRequest, Scorer, score_batch
+from ogive.server.helpers import Helpers
+from ogive.server.scoring import ARROW, CSV, JSON, BatchRequest, Scorer
 
 _SINGLE_PATH = "/banks/{name}/score"
 _SINGLE_LIMIT = 2**20
@@ -47,7 +47,7 @@ def create_app(
     check_settings(banks, token)
     scorers = {name: Scorer(bank) for name, bank in banks.items()}
     texts = {name: bank.to_json() for name, bank in banks.items()}
-    helpers = CapacityLimiter(_HELPER_PROCESSES)
+    helpers, limiter = Helpers(), CapacityLimiter(_HELPER_PROCESSES)
     # The interactive pages are left out, because they load scripts from another site.
     app = FastAPI(title="ogive", version=ogive.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, local_only=local_only)
@@ -92,7 +92,7 @@ def create_app(
         if len(body) <= _THREAD_LIMIT:
             reply = await to_thread.run_sync(scorer.batch, job)
         else:
-            reply = await _in_helper(texts[name], job, helpers)
+            reply = await to_thread.run_sync(helpers.score, texts[name], job, limiter=limiter)
         return Response(reply, media_type=wanted)
 
     @app.get("/banks")
@@ -122,15 +122,6 @@ def check_settings(names: Collection[str], token: str | None) -> None:
     for name in names:
         if not name.strip(".") or "/" in name:
             raise InputError(f"'{name}' cannot name a bank in a URL. Choose another name.")
-
-
-async def _in_helper(bank: str, job: BatchRequest, helpers: CapacityLimiter) -> bytes:
-    run = partial(to_process.run_sync, score_batch, bank, job, cancellable=True, limiter=helpers)
-    try:
-        return await run()
-    except (BrokenWorkerProcess, KeyboardInterrupt):
-        # The signal that stops the server reaches its helpers too, but the batch must finish.
-        return await run()
 
 
 def _format(header: str) -> str | None:

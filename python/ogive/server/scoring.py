@@ -170,16 +170,6 @@ class Scorer:
         return scores[list(self.bank._scores._fields)]
 
 
-def score_batch(bank: str, request: BatchRequest) -> bytes:
-    """For a helper process, which is sent the bank as JSON."""
-    return _scorer(bank).batch(request)
-
-
-@lru_cache(maxsize=64)
-def _scorer(bank: str) -> Scorer:
-    return Scorer(Bank.from_json(bank))
-
-
 def _refuse_size(rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         raise InputError(
