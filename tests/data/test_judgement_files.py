@@ -69,6 +69,11 @@ def test_labels_that_differ_only_in_case(file):
     assert read_comparisons(path, case_sensitive=True).object_a.tolist() == ["Ann", "ann"]
 
 
+def test_a_no_break_space_makes_no_new_object(file):
+    with pytest.raises(InputError, match="typography"):
+        read_comparisons(file("chosen,notChosen\nOhio State,Yale\nYale,Ohio\xa0State\n"))
+
+
 def test_rankings(file):
     frame = read_rankings(
         file('"","Race","Item","Rank"\n"1",1,"A",2\n,,,\n"2",1,"B",1\n'), ranking="race"

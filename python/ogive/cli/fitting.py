@@ -1,6 +1,5 @@
 """What the three fitting commands share: their common options, and what becomes of the fit."""
 
-import inspect
 import json
 import math
 import re
@@ -69,14 +68,12 @@ def fit_command(fit: Callable[..., Fit]) -> Callable[..., None]:
     ) -> None:
         if out is not None:
             refuse_overwriting(_earlier_results(out), overwrite)
-        if "reader" in inspect.signature(fit).parameters:
-            options["reader"] = reader
         # The summary repeats every warning.
         with (
             warnings.catch_warnings(action="ignore", category=OgiveWarning),
             elapsed_time("Fitting"),
         ):
-            result = fit(id=reader.roles.id, **options)
+            result = fit(reader=reader, id=reader.roles.id, **options)
             if out is not None:
                 _save(result, out, overwrite)
             text = _as_json(result) if as_json else result.summary()

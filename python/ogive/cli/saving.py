@@ -1,5 +1,6 @@
 """Output that appears whole or not at all, and replaces nothing unless asked."""
 
+import os
 import shutil
 import signal
 from collections.abc import Iterable, Iterator
@@ -23,7 +24,7 @@ def refuse_overwriting(targets: Iterable[Path], overwrite: bool) -> None:
     context = click.get_current_context()
     values = [value for name, value in context.params.items() if name != "out"]
     given = [part for value in values for part in (value if isinstance(value, tuple) else [value])]
-    inputs = [path for path in given if isinstance(path, Path) and path.exists()]
+    inputs = [path for path in given if isinstance(path, str | Path) and os.path.exists(path)]
     for target in existing:
         if target.is_dir() or any(map(target.samefile, inputs)):
             raise InputError(f"{target} is an input file or a folder. Choose another --out.")

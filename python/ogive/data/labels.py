@@ -55,11 +55,15 @@ class MissingCodes:
         return key in self.numbers or key in self.texts or key in MISSING_SPELLINGS
 
 
+def folded(text: str) -> str:
+    """Without the differences of case, spacing and typography that readers overlook."""
+    text = " ".join(text.split()).casefold()
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+
+
 def answer_key(answer: object) -> str | float:
     """What answers are compared by: the number if it is one, else the text in one letter case."""
-    text = " ".join(str(answer).split()).casefold()
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    text = folded(str(answer))
     if _NUMBER.fullmatch(text):
         return float(text)
     return _TRUTH_VALUES.get(text, text)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ogive.data.files.sheet import Sheet
-from ogive.data.labels import MISSING_SPELLINGS
+from ogive.data.labels import MISSING_SPELLINGS, folded
 
 # Spreadsheets run text that starts like this. Output puts an apostrophe first; input removes it.
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -41,10 +41,10 @@ def refuse_case_variants(sheet: Sheet, labels: list[Any]) -> None:
     """'Ann' beside 'ann' is one label mistyped or two labels, and only the user knows which."""
     seen: dict[str, str] = {}
     for label in labels:
-        if isinstance(label, str) and (other := seen.setdefault(label.casefold(), label)) != label:
+        if isinstance(label, str) and (other := seen.setdefault(folded(label), label)) != label:
             sheet.refuse(
-                f"'{other}' and '{label}' differ only in letter case. Spell them alike, or use "
-                "case_sensitive if they really differ."
+                f"{other!r} and {label!r} differ only in letter case or typography. Spell them "
+                "alike, or use case_sensitive if they really differ."
             )
 
 

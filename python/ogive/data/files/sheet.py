@@ -1,13 +1,12 @@
 """What every format is opened as: column names, then batches of rows."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypedDict
 
 import pyarrow as pa
 
+from ogive.data.labels import folded
 from ogive.errors import InputError, quoted
 
 
@@ -73,7 +72,7 @@ class Sheet:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return folded(name).replace(" ", "").replace("_", "")
 
 
 def text_table(rows: list[list[str]], width: int) -> Any:
