@@ -101,7 +101,9 @@ def test_an_interrupted_run_changes_nothing(run, monkeypatch, number):
 
 def test_exit_codes_and_messages(run, monkeypatch):
     Path("bad.csv").write_text("Q1,Q2,Q3\n1,2,x\n2,1,1\n")
-    assert "row 1, item 'Q3'" in run("dual bad.csv", code=1).stderr
+    message = run("dual bad.csv", code=1).stderr
+    assert "row 1, item 'Q3'" in message
+    assert "na_codes is --na-codes" in message
     assert "does not exist" in run("dual absent.csv", code=2).stderr
     assert "ratings.csv" in run("dual ratings.csv --out ratings.csv/o", code=1).stderr
     monkeypatch.setattr(fitting, "_record", lambda fit: 1 / 0)

@@ -43,6 +43,16 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"ogive.cli.{cmd_name.replace('-', '_')}").command
         return command
 
+    def _with_flags(self, ctx: click.Context, message: str) -> str:
+        """Messages name Python's arguments, some of which are spelled differently here."""
+        command = self.get_command(ctx, ctx.invoked_subcommand or "")
+        flags = [
+            f"{option.name} is {option.opts[0]}"
+            for option in (command.params if command else ())
+            if option.name and "_" in option.name and option.name in message
+        ]
+        return f"{message} (Here, {' and '.join(flags)}.)" if flags else message
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with handling([signal.SIGTERM], signal.default_int_handler):
@@ -52,7 +62,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             raise _Failure("Interrupted.", Exit.INTERRUPTED) from None
         except ogive.InputError as error:
-            raise _Failure(str(error)) from error
+            raise _Failure(self._with_flags(ctx, str(error))) from error
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise _Failure(f"{place}{error.strerror or error}") from error
