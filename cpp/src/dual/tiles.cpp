@@ -36,15 +36,15 @@ Tiles::Tiles(const Parameters& parameters, std::size_t answers, bool constant_pd
              std::atomic<std::int64_t>& budget)
     : grid_(make_grid(parameters, answers, constant_pdd)),
       concave_(parameters.scoring.trait_nodes.empty()),
-      kept_(grid_.variances.size()),
+      kept_(divide_up(grid_.variances.size(), kDepth)),
       budget_(&budget) {
   for (const std::size_t most_combinations : {81, 49, 0}) {
     lay_out(parameters.items, most_combinations);
     if (lines() <= kMostGroupedLines) break;
   }
   if (const auto& traits = grid_.traits.values; !traits.empty()) {
-    const auto tiles = static_cast<std::int32_t>(divide_up(traits.size(), kNodes));
-    rows_.assign(grid_.variances.size(), {tiles, traits[0], traits[1] - traits[0]});
+    const auto tiles = static_cast<std::int32_t>(divide_up(traits.size(), kWidth));
+    bands_.assign(kept_.size(), {tiles, traits[0], traits[1] - traits[0]});
     return;
   }
   std::vector<const Item*> sharpest;
@@ -53,10 +53,10 @@ Tiles::Tiles(const Parameters& parameters, std::size_t answers, bool constant_pd
   std::ranges::sort(sharpest, {}, [](const Item* item) { return -item->precision(1); });
   sharpest.resize(answers);
   const double reach = trait_reach(parameters.items);
-  for (const double variance : grid_.variances.values) {
-    const double spacing = trait_spacing(sharpest, variance);
-    const auto each_side = static_cast<std::int32_t>(std::ceil(reach / spacing / kNodes));
-    rows_.push_back({2 * each_side + 1, -spacing * kNodes * (each_side + 0.5), spacing});
+  for (std::size_t band = 0; band < kept_.size(); ++band) {
+    const double spacing = trait_spacing(sharpest, grid_.variances.values[band * kDepth]);
+    const auto each_side = static_cast<std::int32_t>(std::ceil(reach / spacing / kWidth));
+    bands_.push_back({2 * each_side, -spacing * (each_side * kWidth - 0.5), spacing});
   }
 }
 
@@ -80,35 +80,36 @@ void Tiles::lay_out(const std::vector<Item>& items, std::size_t most_combination
   }
 }
 
-void Tiles::write_header(std::size_t variance, std::size_t tile, double* out) const {
-  const Row& row = rows_[variance];
-  const Nodes& shared = grid_.traits;
-  const double log_spacing = std::log(row.spacing);
-  for (std::size_t lane = 0; lane < kNodes; ++lane) {
-    const std::size_t node = tile * kNodes + lane;
+void Tiles::write_header(std::size_t band, std::size_t tile, double* out) const {
+  const Nodes &shared = grid_.traits, &variances = grid_.variances;
+  const double log_spacing = std::log(bands_[band].spacing);
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    const std::size_t k = trait_index(tile, node), v = variance_index(band, node);
     double trait = 0, log_weight = kNoWeight;
     if (shared.size() == 0) {
-      trait = row.origin + node * row.spacing;
+      trait = bands_[band].origin + k * bands_[band].spacing;
       log_weight = log_spacing - square(trait) / 2;
-    } else if (node < shared.size()) {
-      trait = shared.values[node];
-      log_weight = shared.log_weights[node];
+    } else if (k < shared.size()) {
+      trait = shared.values[k];
+      log_weight = shared.log_weights[k];
     }
-    out[kTraits * kNodes + lane] = trait;
-    out[kLogWeights * kNodes + lane] = log_weight + grid_.variances.log_weights[variance];
-    out[kZeros * kNodes + lane] = 0;
+    out[kTraits * kNodes + node] = trait;
+    out[kVariances * kNodes + node] = variances.values[std::min(v, variances.size() - 1)];
+    out[kLogWeights * kNodes + node] =
+        v < variances.size() ? log_weight + variances.log_weights[v] : kNoWeight;
+    out[kZeros * kNodes + node] = 0;
   }
 }
 
-const double* Tiles::kept(std::size_t variance, std::size_t tile) const {
-  const auto& row = kept_[variance].get([&] { return std::vector<Tile>(rows_[variance].tiles); });
+const double* Tiles::kept(std::size_t band, std::size_t tile) const {
+  const auto& row = kept_[band].get([&] { return std::vector<Tile>(bands_[band].tiles); });
   const AlignedVector<double>& values = row[tile].get([&] {
     const auto bytes = static_cast<std::int64_t>(lines() * kNodes * sizeof(double));
     if (budget_->fetch_sub(bytes) < bytes) return AlignedVector<double>();
     AlignedVector<double> built(lines() * kNodes);
     std::vector<std::uint32_t> all(recipes_.size());
     std::iota(all.begin(), all.end(), std::uint32_t{kFirstAnswer});
-    write_tile(*this, variance, tile, all, built.data());
+    write_tile(*this, band, tile, all, built.data());
     return built;
   });
   return values.empty() ? nullptr : values.data();

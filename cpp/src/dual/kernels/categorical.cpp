@@ -5,8 +5,8 @@
 //
 // - Along the trait the posterior is log-concave. A person starts at their posterior mean so far,
 //   and moves outwards while it rises or the next node could still matter.
-// - Along the variance there is no such guarantee. Everyone visits evenly spread variances, and
-//   the gaps are bisected beside each variance that matters or is a local maximum.
+// - Along the variance there is no such guarantee. Everyone visits evenly spread bands, and
+//   the gaps are bisected beside each band that matters or is a local maximum.
 //
 // Persons queue at each tile, so it is fetched once for all. A person's visits and their order
 // depend on that person alone, which makes scores independent of batching.
@@ -18,6 +18,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "dual/kernels/moments.hpp"
 #include "dual/kernels/selection.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/simd.hpp"
@@ -32,7 +33,6 @@ constexpr std::size_t kVectors = Selection::kVectors;
 constexpr std::size_t kBatch = 64;
 constexpr double kStepsPerTrait = 32;
 constexpr float kUnvisited = std::numeric_limits<float>::infinity();
-static_assert(kSums == kNodes);
 
 /// Persons waiting at a tile.
 struct Queue {
@@ -47,18 +47,15 @@ class Integrator {
  public:
   Integrator(const Tiles& tiles, const AnswerBlock& block, std::span<const std::uint32_t> rows,
              double* trait_shares)
-      : tiles_(tiles),
+      : moments_(tiles, rows, trait_shares),
+        tiles_(tiles),
         selection_(tiles, block, rows),
-        rows_(rows),
         count_(rows.size()),
-        variances_(tiles.grid().variances.size()),
-        trait_shares_(trait_shares),
-        sums_(count_ * kSums, 0.0),
-        origin_(count_, -kInfinity),
+        bands_(tiles.bands()),
         best_(count_, -kUnvisited),
         best_weighted_(count_, -kUnvisited),
         floor_(count_),
-        heights_(variances_ * count_, kUnvisited),
+        heights_(bands_ * count_, kUnvisited),
         wanted_(count_),
         start_(count_, 0),
         order_(count_) {
@@ -66,49 +63,51 @@ class Integrator {
   }
 
   void run() {
-    const std::size_t top_stride = std::max<std::size_t>(8, std::bit_floor(variances_ / 8));
+    const std::size_t top_stride = std::max<std::size_t>(4, std::bit_floor(bands_ / 8));
     const auto& prior = tiles_.grid().variances.log_weights;
-    const std::size_t centre = std::ranges::max_element(prior) - prior.begin();
+    const std::size_t centre = (std::ranges::max_element(prior) - prior.begin()) / Tiles::kDepth;
     std::ranges::fill(wanted_, 1);
     std::iota(order_.begin(), order_.end(), 0);
-    visit_variance(centre);
+    visit_band(centre);
     sort_by_mean();
-    for (std::size_t row = centre; (row += top_stride) < variances_;) visit_variance(row);
-    for (std::size_t row = centre; row >= top_stride;) visit_variance(row -= top_stride);
+    for (std::size_t band = centre; (band += top_stride) < bands_;) visit_band(band);
+    for (std::size_t band = centre; band >= top_stride;) visit_band(band -= top_stride);
     sort_by_mean();
     for (std::size_t stride = top_stride / 2; stride > 0; stride /= 2) {
-      for (std::size_t row = (centre + stride) % (2 * stride); row < variances_;
-           row += 2 * stride) {
+      for (std::size_t band = (centre + stride) % (2 * stride); band < bands_; band += 2 * stride) {
         std::ranges::fill(wanted_, 0);
-        want_beside(row - stride, 2 * stride);
-        want_beside(row + stride, 2 * stride);
-        visit_variance(row);
+        want_beside(band - stride, 2 * stride);
+        want_beside(band + stride, 2 * stride);
+        visit_band(band);
       }
     }
   }
 
-  const double* sums(std::size_t person) const { return &sums_[person * kSums]; }
+  const double* sums(std::size_t person) const { return moments_.sums(person); }
 
  private:
   /// The second moment weights a variance by its square, so a long tail matters for longer.
-  float log_moment_weight(std::size_t row) const {
-    return 2 * std::log(tiles_.grid().variances.values[row]);
+  float log_moment_weight(std::size_t band) const {
+    const auto& variances = tiles_.grid().variances.values;
+    return 2 *
+           std::log(
+               variances[std::min(Tiles::variance_index(band, kNodes - 1), variances.size() - 1)]);
   }
 
   static float floor_of(float best, float best_weighted, float weight) {
     return std::min(best, best_weighted - weight) - static_cast<float>(kNegligible);
   }
 
-  /// Marks persons for whom `row` matters or is a local maximum. Rows off the grid have wrapped.
-  void want_beside(std::size_t row, std::size_t spacing) {
-    if (row >= variances_) return;
+  /// Marks persons for whom `band` matters or is a local maximum. Bands off the grid have wrapped.
+  void want_beside(std::size_t band, std::size_t spacing) {
+    if (band >= bands_) return;
     const auto heights = [&](std::size_t at) {
-      return &heights_[(at < variances_ ? at : row) * count_];
+      return &heights_[(at < bands_ ? at : band) * count_];
     };
-    const float *own = heights(row), *below = heights(row - spacing),
-                *above = heights(row + spacing);
+    const float *own = heights(band), *below = heights(band - spacing),
+                *above = heights(band + spacing);
     const float *best = best_.data(), *best_weighted = best_weighted_.data();
-    const float weight = log_moment_weight(row);
+    const float weight = log_moment_weight(band);
     std::uint32_t* wanted = wanted_.data();
     for (std::size_t person = 0, count = count_; person < count; ++person) {
       const bool matters = own[person] > floor_of(best[person], best_weighted[person], weight);
@@ -117,7 +116,7 @@ class Integrator {
     }
   }
 
-  void visit_variance(std::size_t row) {
+  void visit_band(std::size_t band) {
     chosen_.size = 0;
     std::uint32_t* next = chosen_.end();
     for (const std::uint32_t person : order_) {
@@ -127,17 +126,17 @@ class Integrator {
     chosen_.size = next - chosen_.end();
     if (chosen_.size == 0) return;
     if (count_ * selection_.width() > 100'000) check_interrupt();
-    const float weight = log_moment_weight(row);
-    float* heights = &heights_[row * count_];
+    const float weight = log_moment_weight(band);
+    float* heights = &heights_[band * count_];
     for (std::size_t person = 0; person < count_; ++person) {
       floor_[person] = floor_of(best_[person], best_weighted_[person], weight);
       heights[person] = wanted_[person] != 0 ? -kUnvisited : kUnvisited;
     }
     if (tiles_.is_concave()) {
-      sweep(row);
+      sweep(band);
     } else {
-      for (std::int32_t tile = 0; tile < tiles_.row(row).tiles; ++tile) {
-        visit_tile<false, false>(row, tile, chosen_.view());
+      for (std::int32_t tile = 0; tile < tiles_.band(band).tiles; ++tile) {
+        visit_tile<false, false>(band, tile, chosen_.view());
       }
     }
     for (std::size_t person = 0; person < count_; ++person) {
@@ -163,10 +162,10 @@ class Integrator {
   }
 
   /// Up the tiles with those who start or move up, then down with those who move down.
-  void sweep(std::size_t row) {
-    const auto [tiles, origin, spacing] = tiles_.row(row);
-    const double per_step = 1 / (kStepsPerTrait * spacing * kNodes),
-                 at_zero = (0.5 - origin / spacing) / kNodes;
+  void sweep(std::size_t band) {
+    const auto [tiles, origin, spacing] = tiles_.band(band);
+    const double per_step = 1 / (kStepsPerTrait * spacing * Tiles::kWidth),
+                 at_zero = (0.5 - origin / spacing) / Tiles::kWidth;
     const auto start_of = [&, last = tiles - 1](std::uint32_t person) {
       return std::clamp(static_cast<std::int32_t>(at_zero + start_[person] * per_step), 0, last);
     };
@@ -181,8 +180,8 @@ class Integrator {
       if (tile == tiles) break;
       const std::size_t starting =
           std::ranges::upper_bound(rest, tile, {}, start_of) - rest.begin();
-      visit_tile<true, false>(row, tile, waiting_.view());
-      visit_tile<true, true>(row, tile, rest.first(starting));
+      visit_tile<true, false>(band, tile, waiting_.view());
+      visit_tile<true, true>(band, tile, rest.first(starting));
       rest = rest.subspan(starting);
       advance();
     }
@@ -194,79 +193,36 @@ class Integrator {
       const auto joining = std::ranges::upper_bound(rest, tile, {}, start_of);
       waiting_.size = std::copy(joining, rest.end(), waiting_.end()) - waiting_.persons.data();
       rest = {rest.begin(), joining};
-      visit_tile<false, true>(row, tile, waiting_.view());
+      visit_tile<false, true>(band, tile, waiting_.view());
       advance();
-    }
-  }
-
-  /// What each node adds to each Sum, per unit of posterior mass.
-  void write_moments(std::size_t row, std::int32_t tile, const double* traits,
-                     double* moments) const {
-    const double v = tiles_.grid().variances.values[row];
-    const std::size_t shared = tiles_.grid().traits.size();
-    const std::size_t last = (shared > 0 ? shared : tiles_.row(row).tiles * kNodes) - 1;
-    for (std::size_t lane = 0; lane < kNodes; ++lane) {
-      const std::size_t node = tile * kNodes + lane;
-      const double own[kSums] = {1,
-                                 traits[lane],
-                                 square(traits[lane]),
-                                 v,
-                                 square(v),
-                                 1.0 * (node == 0 || node == last),
-                                 1.0 * (row == 0),
-                                 1.0 * (row + 1 == variances_)};
-      std::ranges::copy(own, moments + lane * kSums);
-    }
-  }
-
-  /// Sums are kept relative to exp(origin), which moves only when a node is far above it.
-  [[gnu::noinline]] void move_origin(std::uint32_t person, double origin) {
-    const double factor = origin_[person] == -kInfinity ? 0 : std::exp(origin_[person] - origin);
-    origin_[person] = origin;
-    for (std::size_t k = 0; k < kSums; ++k) sums_[person * kSums + k] *= factor;
-    const std::size_t nodes = trait_shares_ != nullptr ? tiles_.grid().traits.size() : 0;
-    for (std::size_t k = 0; k < nodes; ++k) trait_shares_[rows_[person] * nodes + k] *= factor;
-  }
-
-  void add_shares(std::int32_t tile, std::uint32_t person, const double* masses) {
-    const std::size_t nodes = tiles_.grid().traits.size();
-    for (std::size_t node = tile * kNodes; node < std::min(nodes, (tile + 1) * kNodes); ++node) {
-      trait_shares_[rows_[person] * nodes + node] += *masses++;
     }
   }
 
   /// Short passes over a batch let the processor overlap many persons' long dependency chains.
   template <bool kUp, bool kDown>
-  [[gnu::noinline]] void visit_tile(std::size_t row, std::int32_t index,
+  [[gnu::noinline]] void visit_tile(std::size_t band, std::int32_t index,
                                     std::span<const std::uint32_t> persons) {
     if (persons.empty()) return;
-    const double* tile = selection_.fetch(row, index, persons);
-    alignas(64) double moments[kNodes * kSums], logs[kBatch][kNodes];
-    write_moments(row, index, tile + Tiles::kTraits * kNodes, moments);
+    const double* tile = selection_.fetch(band, index, persons);
+    alignas(64) double logs[kBatch][kNodes];
+    moments_.start_tile(band, index, tile);
     for (std::size_t first = 0; first < persons.size(); first += kBatch) {
       const auto batch = persons.subspan(first, std::min(kBatch, persons.size() - first));
       selection_.add_lines(tile, batch, logs);
       std::uint32_t kept[kBatch];
-      const std::size_t count = route<kUp, kDown>(row, batch, logs, kept);
-      for (std::size_t lane = 0; lane < count * kNodes; lane += kLanes) {
-        store(logs[0] + lane, quick_exp(load(logs[0] + lane)));
-      }
-      for (std::size_t k = 0; k < count; ++k) add_masses(logs[k], moments, &sums_[kept[k] * kSums]);
-      for (std::size_t k = 0; trait_shares_ != nullptr && k < count; ++k)
-        add_shares(index, kept[k], logs[k]);
+      moments_.add({kept, route<kUp, kDown>(band, batch, logs, kept)}, logs);
     }
   }
 
   /// Queues those who go on. Those to whom this tile matters move to the front of `logs`, now
   /// relative to their origins, and are listed in `kept`; their number is returned.
   template <bool kUp, bool kDown>
-  std::size_t route(std::size_t row, std::span<const std::uint32_t> batch, double (*logs)[kNodes],
+  std::size_t route(std::size_t band, std::span<const std::uint32_t> batch, double (*logs)[kNodes],
                     std::uint32_t* kept) {
     Queue& down_queue = kUp ? back_ : onward_;
     std::uint32_t *up = onward_.end(), *down = down_queue.end();
-    float* heights = &heights_[row * count_];
+    float* heights = &heights_[band * count_];
     const float* floors = floor_.data();
-    const double* origins = origin_.data();
     std::size_t count = 0;
     for (std::size_t k = 0; k < batch.size(); ++k) {
       const std::uint32_t person = batch[k];
@@ -278,16 +234,17 @@ class Integrator {
       const float height = heights[person] = std::max(heights[person], static_cast<float>(peak));
       const double floor = std::max(floors[person], height - static_cast<float>(kNegligible));
       // By concavity, the node beyond an edge lies below the line through the last two.
-      const auto push = [&](std::uint32_t*& queue, double edge, double inner) {
+      const auto push = [&](std::uint32_t*& queue, const double* edge, const double* inner) {
+        using Pair = double __attribute__((vector_size(8 * Tiles::kDepth)));
+        const Pair last = {edge[0], edge[1]}, next = 2 * last - Pair{inner[0], inner[1]};
+        const auto goes_on = (next > floor) | (next > last);
         *queue = person;
-        queue += 2 * edge - inner > std::min(floor, edge);
+        queue += (goes_on[0] | goes_on[1]) & 1;
       };
-      if (kUp) push(up, logs[k][kNodes - 1], logs[k][kNodes - 2]);
-      if (kDown) push(down, logs[k][0], logs[k][1]);
-      if (peak > origins[person] + 100) [[unlikely]]
-        move_origin(person, peak);
-      for (std::size_t v = 0; v < kVectors; ++v)
-        store(logs[count] + v * kLanes, own[v] - origins[person]);
+      if (kUp) push(up, logs[k] + kNodes - Tiles::kDepth, logs[k] + kNodes - 2 * Tiles::kDepth);
+      if (kDown) push(down, logs[k], logs[k] + Tiles::kDepth);
+      const double origin = moments_.origin_for(person, peak);
+      for (std::size_t v = 0; v < kVectors; ++v) store(logs[count] + v * kLanes, own[v] - origin);
       kept[count] = person;
       count += peak >= floor;
     }
@@ -296,25 +253,13 @@ class Integrator {
     return count;
   }
 
-  static void add_masses(const double* __restrict masses, const double* __restrict moments,
-                         double* __restrict sums) {
-    for (std::size_t sum = 0; sum < kSums; sum += kLanes) {
-      Vector halves[2] = {load(sums + sum), {}};
-      for (std::size_t node = 0; node < kNodes; ++node)
-        halves[node % 2] += masses[node] * load(moments + node * kSums + sum);
-      store(sums + sum, halves[0] + halves[1]);
-    }
-  }
-
+  Moments moments_;
   const Tiles& tiles_;
   Selection selection_;
-  std::span<const std::uint32_t> rows_;
   std::size_t count_;
-  std::size_t variances_;
-  double* trait_shares_;
-  AlignedVector<double> sums_, origin_;
+  std::size_t bands_;
   AlignedVector<float> best_, best_weighted_, floor_;
-  AlignedVector<float> heights_;  ///< each person's highest log posterior at each variance
+  AlignedVector<float> heights_;  ///< each person's highest log posterior in each band
   AlignedVector<std::uint32_t> wanted_;
   AlignedVector<std::int32_t> start_;
   AlignedVector<std::uint32_t> order_;

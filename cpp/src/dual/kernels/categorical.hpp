@@ -11,7 +11,7 @@ namespace ogive::dual {
 
 /// Writes a tile's header and the listed answer lines, which are in ascending order.
 OGIVE_KERNEL(void, write_tile,
-             (const Tiles& tiles, std::size_t variance, std::size_t tile,
+             (const Tiles& tiles, std::size_t band, std::size_t tile,
               std::span<const std::uint32_t> lines, double* out));
 
 /// The posteriors of the listed rows of a block.

@@ -48,9 +48,8 @@ class Selection {
   std::size_t width() const { return width_; }
 
   /// A tile that the bank does not keep is built here, with only the lines that these persons use.
-  const double* fetch(std::size_t variance, std::size_t tile,
-                      std::span<const std::uint32_t> persons) {
-    if (const double* kept = tiles_.kept(variance, tile)) return kept;
+  const double* fetch(std::size_t band, std::size_t tile, std::span<const std::uint32_t> persons) {
+    if (const double* kept = tiles_.kept(band, tile)) return kept;
     const bool all = persons.size() * width_ > 16 * tiles_.lines();
     used_.assign(tiles_.lines(), all);
     for (const std::uint32_t person : all ? persons.first(0) : persons) {
@@ -64,7 +63,7 @@ class Selection {
     }
     std::ranges::reverse(lines_);
     scratch_.resize(tiles_.lines() * kNodes);
-    write_tile(tiles_, variance, tile, lines_, scratch_.data());
+    write_tile(tiles_, band, tile, lines_, scratch_.data());
     return scratch_.data();
   }
 
