@@ -173,7 +173,7 @@ class Bank:
             self._text_labels[self.item_names[item]] if is_known and not scored else {}
             for item, is_known in zip(matched, known, strict=True)
         ]
-        missing = self._missing_codes(na_codes)
+        missing = self._missing_codes(na_codes, scored)
         lenient = [on_invalid == "flag" or not is_known for is_known in known]
         scores = self._score_columns(
             columns.to_core(labels, missing, lenient), options, thread_count(threads)
@@ -214,11 +214,11 @@ class Bank:
         scores["status"] = status_column(scores["status"])
         return scores
 
-    def _missing_codes(self, na_codes: object) -> MissingCodes:
+    def _missing_codes(self, na_codes: object, scored: bool) -> MissingCodes:
+        """For mapping text to codes. Scored answers are numbers, which the core reads alone."""
         declared = MissingCodes.declared(na_codes)
-        return MissingCodes(
-            (*declared.numbers, *self._core.missing_codes), declared.texts | self._missing_texts
-        )
+        stored = () if scored else self._core.missing_codes
+        return MissingCodes((*declared.numbers, *stored), declared.texts | self._missing_texts)
 
     @cached_property
     def _text_labels(self) -> dict[str, Labels]:

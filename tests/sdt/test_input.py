@@ -45,7 +45,6 @@ def test_choices_however_written(labels, declared, form):
         bank.score(changed(written(RAW, labels), "x" if isinstance(labels[0], str) else 7))
 
 
-@pytest.mark.xfail(strict=True, reason="the bank applies its missing codes to scored answers too")
 def test_a_missing_code_of_the_choices_is_no_missing_score():
     fit = ogive.fit_sdt(RAW.fillna(0), 4, key=KEY, na_codes=0)
     for scores in (fit.bank.score(SCORED, scored=True), fit.bank.score(RAW.fillna(0))):

@@ -157,13 +157,17 @@ void Bank::score(const Responses& responses, const ScoreOptions& options,
            item_names().size(),
            " items. Give one column per item, in the bank's order, with NaN where missing.");
   }
-  const Reading reading{.codings = model().prepare(options),
-                        .item_of_column = item_of_column,
-                        .item_names = item_names(),
-                        .missing_codes = missing_codes(),
-                        .recodes = contents_->recodes,
-                        .flag_invalid = options.flag_invalid,
-                        .block_rows = model().block_rows()};
+  // Scored answers are not the raw choices that the stored codes describe: there, 0 is wrong.
+  std::vector<double> missing = missing_codes();
+  if (options.scored) std::erase_if(missing, [](double code) { return code == 0 || code == 1; });
+  const Reading reading{
+      .codings = model().prepare(options),
+      .item_of_column = item_of_column,
+      .item_names = item_names(),
+      .missing_codes = missing,
+      .recodes = options.scored ? std::span<const std::vector<Recode>>() : contents_->recodes,
+      .flag_invalid = options.flag_invalid,
+      .block_rows = model().block_rows()};
   const auto score_block = [&](const AnswerBlock& block) {
     ScoreRows rows{{}, buffers.status + block.first};
     for (std::size_t k = 0; k < buffers.estimates.size(); ++k) {

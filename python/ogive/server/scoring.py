@@ -151,7 +151,7 @@ class Scorer:
         if answer is None:
             return np.nan
         labels = {} if scored else self.bank._text_labels[item]
-        return code_answers([answer], labels, self.bank._missing_codes(None))[0]
+        return code_answers([answer], labels, self.bank._missing_codes(None, scored))[0]
 
     def _score_any(
         self, answers: list[dict[str, Any]], options: dict[str, Any], findings: Findings
