@@ -44,6 +44,7 @@ SAME = {
     "rows of separators": CLEAN.replace("\n", "\n,,,\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("Q3,", "Q3"),
+    "empty first column": "".join("," + line for line in CLEAN.splitlines(keepends=True)),
     "title": "Wave 2, spring\n\n" + CLEAN,
     "long title": "Wave 2, spring, all sites\n" + CLEAN,
     "groups above the names": "Person,Mood,,Sleep\n" + CLEAN,

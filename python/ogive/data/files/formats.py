@@ -115,7 +115,15 @@ def _typed(file: str, form: str, schema: Any, batches: Iterator[Batch]) -> Sheet
     # pandas stores an unnamed index under this name; it plays the part of R's row names.
     names = ["" if name == "__index_level_0__" else label_text(name) for name in schema.names]
     check_names(file, names)
-    return Sheet(file, form, names, batches, typed=True, metadata=qualtrics_metadata(names, []))
+    return Sheet(
+        file,
+        form,
+        names,
+        batches,
+        typed=True,
+        metadata=qualtrics_metadata(names, []),
+        row_names_at=names.index("") if "" in names else None,
+    )
 
 
 def _from_frame(file: str, form: str, frame: pd.DataFrame) -> Sheet:
@@ -178,8 +186,6 @@ def _workbook(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
     except calamine.CalamineError as error:
         raise _damaged(file, error) from error
     rows = [[label_text(cell) for cell in row] for row in cells]
-    margin = next((k for k in range(len(rows[0])) if any(row[k] for row in rows)), 0) if rows else 0
-    rows = [row[margin:] for row in rows]
     head = list(enumerate(rows[: HEAD_ROWS + (options.get("header_row") or 0)], 1))
     header = find_header(file, head, options.get("header_row"))
     table = text_table(rows[header.last_line :], len(header.names))
@@ -191,4 +197,5 @@ def _workbook(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
         iter([Batch(table, line=lambda row: header.last_line + row + 1)]),
         notes=header.notes,
         metadata=qualtrics_metadata(header.names, head),
+        row_names_at=header.row_names_at,
     )

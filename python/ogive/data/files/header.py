@@ -27,6 +27,7 @@ class Header:
     names: list[str]  # empty for R's row names, and for columns without a name
     last_line: int  # the data start below this
     notes: list[str]
+    row_names_at: int | None = None
 
 
 def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
@@ -60,7 +61,8 @@ def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
         line = rows[at + extra][0]
         notes.append(f"{file} is a Qualtrics export, with {extra + 1} header rows.")
     check_names(file, names)
-    return Header(names, line, notes)
+    has_row_names = not names[0] and any(cells[0].strip() for cells in below)
+    return Header(names, line, notes, 0 if has_row_names else None)
 
 
 def check_names(file: str, names: list[str]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ogive.data.files.cells import Cells, refuse_case_variants
 from ogive.data.files.formats import FilePath, open_sheet
-from ogive.data.files.rows import as_frame, data_batches, read_frame, row_names_at
+from ogive.data.files.rows import as_frame, data_batches, read_frame
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet
 from ogive.data.long import LongResponses, long_responses
 from ogive.data.persons import EVIDENT_NAMES
@@ -117,7 +117,7 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
     skipped = {"", *left_out, *(sheet.require("ignore", name) for name in roles.ignore)}
     identifiers = [name for name in identifiers if name not in skipped]
     columns = [name for name in sheet.names if name not in skipped]
-    if row_names_at(sheet) is not None:
+    if sheet.row_names_at is not None:
         return ["", *columns], [*identifiers, ""]
     return columns, identifiers
 

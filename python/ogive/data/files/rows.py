@@ -13,19 +13,12 @@ from ogive.data.files.cells import Cells, is_blank
 from ogive.data.files.sheet import Batch, Sheet, text_table
 
 
-def row_names_at(sheet: Sheet) -> int | None:
-    """The position of R's row names, or of a pandas index."""
-    if sheet.typed and "" in sheet.names:
-        return sheet.names.index("")
-    return 0 if len(sheet.names) > 1 and not sheet.names[0] else None
-
-
 def data_batches(sheet: Sheet, columns: list[str], keep_empty_rows: bool) -> Iterator[Batch]:
     """At least one batch of the named columns, in which "" asks for the row names.
 
     Rows of empty cells are dropped, unless they are to be kept and a filled row follows.
     """
-    position = {name: k for k, name in enumerate(sheet.names)} | {"": row_names_at(sheet)}
+    position = {name: k for k, name in enumerate(sheet.names)} | {"": sheet.row_names_at}
     held = 0
     for batch in sheet.batches:
         if not sheet.typed:
@@ -63,7 +56,7 @@ def _select(table: Any, position: dict[str, Any], columns: list[str]) -> Any:
 
 def _refuse_unnamed_columns(sheet: Sheet, table: Any) -> None:
     for k, name in enumerate(sheet.names):
-        if not name and k != row_names_at(sheet) and not is_blank(table.column(k)).all():
+        if not name and k != sheet.row_names_at and not is_blank(table.column(k)).all():
             sheet.refuse(
                 f"column {k + 1} has values but no name. Name or remove it; if the header is in "
                 "another row, give header_row."

@@ -38,6 +38,7 @@ class Sheet:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
     metadata: list[str] = field(default_factory=list)  # columns known not to be items
+    row_names_at: int | None = None  # the column of R's row names, or of a pandas index
 
     def find(self, *candidates: object) -> str | None:
         """The first of these columns that exists, whatever its case, spaces or underscores."""

@@ -82,7 +82,17 @@ def open_text(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
     words = _SEPARATORS.get(separator, repr(separator))
     form = f"{encoding.replace('_', '-').upper()} text separated by {words}"
     metadata = qualtrics_metadata(header.names, head)
-    return Sheet(file, form, header.names, batches(), False, separator, header.notes, metadata)
+    return Sheet(
+        file,
+        form,
+        header.names,
+        batches(),
+        False,
+        separator,
+        header.notes,
+        metadata,
+        header.row_names_at,
+    )
 
 
 def _encoding(file: str, stream: Any) -> str:
