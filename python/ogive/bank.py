@@ -277,9 +277,9 @@ def score_options(
 
 def _numeric_matrix(answers: Any) -> NDArray[Any]:
     try:
-        numbers = np.ma.asarray(answers, dtype=np.float64)
+        numbers = np.asanyarray(answers, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"score_array takes rows of numbers of one length ({error}). For text, use score."
         ) from error
-    return as_matrix(numbers.reshape(1, -1) if numbers.ndim == 1 else numbers, "answers")
+    return as_matrix(numbers[None] if numbers.ndim == 1 else numbers, "answers")

@@ -1,6 +1,7 @@
 #include "ogive/bank.hpp"
 
-#include <charconv>
+#include <locale>
+#include <sstream>
 #include <unordered_map>
 
 #include "bank/model.hpp"
@@ -22,8 +23,9 @@ std::vector<Recode> numeric_labels(const std::vector<Label>& labels) {
   std::vector<Recode> recodes;
   for (const auto& [text, code] : labels) {
     double written = kNaN;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, written).ptr != end || !std::isfinite(written)) return {};
+    std::istringstream stream(text);
+    stream.imbue(std::locale::classic());
+    if (!(stream >> written) || !stream.eof()) return {};
     recodes.push_back({written, code});
   }
   return recodes;

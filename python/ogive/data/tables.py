@@ -68,10 +68,10 @@ def as_table(data: TableLike, what: str) -> Table:
         data = data.collect()
 
     if isinstance(data, pd.DataFrame):
-        named = not data.columns.equals(pd.RangeIndex(data.shape[1]))
-        columns = [column for _, column in data.items()]
+        labels = data.columns.tolist()
+        named = labels != list(range(len(labels)))
         notes = tuple(data.attrs.get("notes", ()))
-        return _checked(list(data.columns) if named else None, columns, data.index, what, notes)
+        return _checked(labels if named else None, _frame_columns(data), data.index, what, notes)
     if is_polars(data) and hasattr(data, "get_columns"):
         return _checked(data.columns, data.get_columns(), pd.RangeIndex(data.height), what)
     if getattr(getattr(data, "dtype", None), "names", None):
@@ -80,8 +80,16 @@ def as_table(data: TableLike, what: str) -> Table:
     return _checked(None, list(matrix.T), pd.RangeIndex(len(matrix)), what)
 
 
+def _frame_columns(frame: pd.DataFrame) -> list[Column]:
+    # Making a series of each column costs more than copying a small frame of one number type.
+    types = set(frame.dtypes.tolist()) if frame.size <= 200_000 else set()
+    if len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "fiub":
+        return list(frame.to_numpy().T)
+    return [column for _, column in frame.items()]
+
+
 def as_matrix(data: object, what: str) -> NDArray[Any]:
-    if np.ma.isMaskedArray(data):
+    if isinstance(data, np.ma.MaskedArray):
         data = np.where(np.ma.getmaskarray(data), np.nan, np.ma.getdata(data))
     try:
         matrix = np.asarray(data)
