@@ -26,11 +26,17 @@ def test_every_type_and_layout_is_read_alike(dtype, layout, rows, lowest, catego
     deltas = np.linspace(-2, 2, categories - 1)
     deltas[1:2] = deltas[0]  # the second category is unused
     items = pd.DataFrame([deltas] * 4).rename(columns=lambda k: f"delta_{k + 1}")
-    bank = ogive.Bank.from_table(items.assign(item=list("abcd"), loading=0.6), scale=(lowest, lowest + categories - 1))
+    bank = ogive.Bank.from_table(
+        items.assign(item=list("abcd"), loading=0.6), scale=(lowest, lowest + categories - 1)
+    )
 
     random = np.random.default_rng(rows)
     values = random.integers(lowest, lowest + categories, (rows, 4)).astype(float)
-    odd = [lowest + categories, 127, *([np.nan, np.nan, lowest + 0.5, np.inf] if kind == "f" else [])]
+    odd = [
+        lowest + categories,
+        127,
+        *([np.nan, np.nan, lowest + 0.5, np.inf] if kind == "f" else []),
+    ]
     values = np.where(random.random(values.shape) < 0.1, random.choice(odd, values.shape), values)
     array = values.astype(dtype, order="F" if layout == "F" else "C")
     if layout == "reversed":
