@@ -54,6 +54,7 @@ auto run(int threads, const Work& work) {
 void bind_responses(py::module_& module);
 void bind_bank(py::module_& module);
 void bind_dual(py::module_ module);
+void bind_plots(py::module_ module);
 void bind_rasch_cj(py::module_ module);
 void bind_sdt(py::module_ module);
 

@@ -29,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   bind_responses(module);
   bind_bank(module);
   bind_dual(module.def_submodule("dual"));
+  bind_plots(module.def_submodule("plots"));
   bind_rasch_cj(module.def_submodule("rasch_cj"));
   bind_sdt(module.def_submodule("sdt"));
 }

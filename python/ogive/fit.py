@@ -2,12 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from importlib import import_module
+from os import PathLike
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
 from ogive.bank import Bank
-from ogive.errors import InputError, warn
+from ogive.errors import InputError, quoted, warn
 from ogive.summary import Section, Summary, as_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ogive.plotting.canvas import Plot
+    from ogive.report.page import Report
+    from ogive.report.prose import Methods
 
 
 class Fit(ABC):
@@ -15,6 +25,9 @@ class Fit(ABC):
 
     `notes` lists all that the fit did or found; `attention` is the part that was also warned about.
     """
+
+    # The package whose `plots` and `prose` modules describe the fit. They load on first use.
+    family: ClassVar[str]
 
     def __init__(self, notes: Iterable[str | tuple[str, bool]], failure: str | None = None) -> None:
         """Takes plain notes and the core's (text, is_warning) pairs, and why it failed, if so."""
@@ -68,8 +81,58 @@ class Fit(ABC):
 
     def summary(self) -> Summary:
         sections = self.sections()  # first, because results computed on first use may add notes
-        rest = [note for note in self.notes if note not in self.attention and note != self.failure]
-        return as_text(self.title, self.failure, self.attention, sections, rest)
+        return as_text(self.title, self.failure, self.attention, sections, self._other_notes())
+
+    @property
+    def plot_kinds(self) -> list[str]:
+        """The kinds that `plot` can draw for this fit."""
+        return [kind for kind, plot in self._plots().items() if not plot.obstacle]
+
+    def plot(self, kind: str | None = None, **options: Any) -> "Figure":
+        """A Matplotlib figure that pyplot does not track. Keep it with its `savefig`.
+
+        Args:
+            kind: One of `plot_kinds`; by default the first.
+            options: Such as `items=` or `persons=`, which name those to draw.
+        """
+        plots, kinds = self._plots(), self.plot_kinds
+        kind = kinds[0] if kind is None else kind
+        if not isinstance(kind, str) or kind not in kinds:
+            obstacle = plots[kind].obstacle if isinstance(kind, str) and kind in plots else None
+            problem = f"This fit has no plot {kind!r}" + (f", as {obstacle}" if obstacle else "")
+            raise InputError(f"{problem}. Use one of {quoted(kinds, len(kinds))}.")
+        figure, _ = plots[kind].figure(**options)
+        if not self.converged:
+            figure.suptitle("NOT CONVERGED", x=0.01, ha="left", color="red", fontweight="bold")
+        return figure
+
+    def report(self, path: str | PathLike[str] | None = None) -> "Report":
+        """One self-contained HTML page, as text. With `path`, it is also written, in one step."""
+        from ogive.report.page import full_page
+
+        page = full_page(self)
+        if path is not None:
+            page.save(path)
+        return page
+
+    def methods(self) -> "Methods":
+        """A paragraph on how this fit was made, with references."""
+        methods: Methods = self._module("prose").methods(self)
+        return methods
+
+    def _repr_html_(self) -> str:
+        from ogive.report.page import notebook_summary
+
+        return notebook_summary(self)
+
+    def _plots(self) -> dict[str, "Plot"]:
+        return dict(self._module("plots").plots(self))
+
+    def _module(self, name: str) -> Any:
+        return import_module(f"ogive.{self.family}.{name}")
+
+    def _other_notes(self) -> list[str]:
+        return [note for note in self.notes if note not in self.attention and note != self.failure]
 
     def _add_notes(self, notes: Iterable[str | tuple[str, bool]]) -> None:
         for note in notes:

@@ -39,6 +39,8 @@ class DualFit(PersonAnalysis, Fit):
         n: The persons with at least one answer.
     """
 
+    family = "dual"
+
     def __init__(self, calibration: Any, data: Responses, options: Any, threads: int) -> None:
         PersonAnalysis.__init__(self, calibration.bank, data, threads)
         self._calibration = calibration

@@ -25,6 +25,8 @@ _ESTIMATOR_NAMES = {
 class SdtFit(Fit):
     """Items and persons in d′. A larger item location is harder."""
 
+    family = "sdt"
+
     def __init__(
         self,
         core: Any,

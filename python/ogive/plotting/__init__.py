@@ -1,0 +1,1 @@
+"""The plots that the families share. Importing this loads Matplotlib."""

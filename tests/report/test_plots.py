@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy.special import ndtr
+
+import ogive
+from ogive.plotting.curves import bands_of
+from tests.report import fits
+from tests.report.fits import FAMILIES
+
+
+def assert_points_are_band_means(axes, fit, scores):
+    bands, _ = bands_of(fit.persons)
+    frame = pd.DataFrame({"x": fit.persons["location"].to_numpy(), "y": np.asarray(scores, float)})
+    expected = frame[bands >= 0].groupby(bands[bands >= 0]).mean()
+    assert len(expected) >= 3
+    np.testing.assert_allclose(axes.lines[1].get_xydata(), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_kind_is_a_figure(family):
+    fit = family()
+    for kind in fit.plot_kinds:
+        figure = fit.plot(kind)
+        assert isinstance(figure, Figure)
+        assert figure.canvas.manager is None
+        assert any(axes.has_data() for axes in figure.axes), kind
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_refusals_name_the_choices():
+    fit = fits.dual(model="continuous")
+    for kind, options, message in [
+        ("pie", {}, "no plot 'pie'. Use one of 'map', .*'information'"),
+        (["map"], {}, "Use one of"),
+        ("thresholds", {}, "continuous items have no thresholds"),
+        ("curves", {"item": "I1"}, "no option 'item'. Use 'items'"),
+        ("curves", {"items": ["I1", "nine"]}, "'nine'.*'I1'"),
+        ("person_curves", {"persons": []}, "1 to 24"),
+    ]:
+        with pytest.raises(ogive.InputError, match=message):
+            fit.plot(kind, **options)
+
+
+@pytest.mark.parametrize("model", ["binary", "graded", "continuous"])
+@pytest.mark.parametrize("long", [False, True])
+def test_dual_points_are_observed_means(model, long):
+    table = ogive.dual.simulate(5000, 6, model, missing=0.1, seed=2).responses
+    given = table.fillna(-99)
+    if long:
+        cells = given.reset_index(names="id").melt("id", var_name="item", value_name="resp")
+        given = ogive.long_responses(cells)
+    fit = ogive.fit_dual(given, na_codes=[-99])
+    for axes, item in zip(fit.plot("curves", items=["I5", "I2"]).axes, ["I5", "I2"], strict=True):
+        assert axes.get_title("left") == item
+        assert_points_are_band_means(axes, fit, table[item])
+
+
+def test_sdt_curves_and_information_follow_the_model():
+    fit = fits.sdt()
+    x, y = fit.plot("curves", items="I3").axes[0].lines[0].get_data()
+    log_p, _ = ogive.sdt.log_probabilities(x - fit.items["location"][2], 4)
+    np.testing.assert_allclose(y, np.exp(log_p), atol=1e-9)
+    line = fit.plot("information").axes[1].lines[0]
+    persons = fit.persons
+    np.testing.assert_allclose(
+        np.interp(persons["location"], *line.get_data()), persons["se"], 2e-3
+    )
+
+
+def test_person_curve_uses_the_persons_variance_and_reflects_reversed_items():
+    table = ogive.dual.simulate(2000, 5, "binary", loadings=[0.8, 0.8, -0.65, 0.5, 0.5], seed=3)
+    fit = ogive.fit_dual(table.responses)
+    assert fit.items["loading"].abs().rank()[2] == 3
+    _, curve, points = fit.plot("person_curves", persons="P7").axes[0].lines
+    trait, pdd = fit.persons.loc[6, ["location", "pdd"]]
+    expected = ndtr((trait - curve.get_xdata()) / np.sqrt(pdd + fit.items["idd"][2]))
+    np.testing.assert_allclose(curve.get_ydata(), expected, atol=1e-9)
+    answers = table.responses.iloc[6].to_numpy()
+    np.testing.assert_array_equal(points.get_ydata(), np.abs(answers - [0, 0, 1, 0, 0]))
+
+
+def test_map_counts_every_person_and_item():
+    fit = fits.sdt([f"question {k}" for k in range(300)], 150)
+    totals = [sum(bar.get_width() for bar in axes.patches) for axes in fit.plot("map").axes]
+    assert totals == [fit.persons["location"].count(), fit.items["location"].count()]
+
+
+def test_chosen_persons_get_their_own_intervals():
+    fit = fits.dual(id=range(1000, 1200))
+    (axes,) = fit.plot("intervals", persons=[1003, "1010"]).axes
+    rows = fit.persons.iloc[[3, 10]].sort_values("location")
+    assert [tick.get_text() for tick in axes.get_yticklabels()] == list(map(str, rows["person"]))
+    drawn = np.array(axes.collections[0].get_segments())[:, :, 0]
+    np.testing.assert_allclose(drawn, rows[["lower", "upper"]])
+
+
+def test_the_articles_figures_by_task_condition_and_set():
+    m = [2, 3] * 8
+    table = ogive.sdt.simulate(120, 16, m, seed=4).responses
+    fit = ogive.fit_sdt(table, m, method="approximate")
+    tasks = ogive.sdt.fit_tasks(table, m, ["_a", "$b$"] * 8, method="approximate")
+    condition = np.array(["on", "off"] * 60)
+
+    figure = fit.plot("distributions", condition=condition, tasks=tasks)
+    assert len(figure.axes) == 3
+    x, y = figure.axes[0].lines[0].get_data()
+    name = figure.axes[0].lines[0].get_label()
+    np.testing.assert_array_equal(
+        x[1:], np.sort(fit.persons["location"][condition == name].dropna())
+    )
+    assert (y[0], y[-1]) == (0, 1)
+
+    assert len(fit.plot("precision", tasks=tasks).legends[0].get_texts()) == 2
+    sets = ["odd"] * 8 + ["even"] * 8
+    (x0, y0), (x1, y1) = fit.plot("rasch", sets=sets).axes[0].lines[1].get_xydata()
+    assert (y1 - y0) / (x1 - x0) == pytest.approx(
+        ogive.sdt.rasch_comparison(fit, sets).lines.slope[0]
+    )
