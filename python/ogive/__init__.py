@@ -1,12 +1,13 @@
 """Turn answers and judgements into measures."""
 
-from ogive import _core, dual, sdt
+from ogive import _core, dual, sdt, study
 from ogive.bank import Bank, Status, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
 from ogive.sdt import fit_sdt
+from ogive.study import run_study
 
 __version__: str = _core.version()
 instruction_set: str = _core.instruction_set()
@@ -27,5 +28,7 @@ __all__ = [
     "read_rankings",
     "read_responses",
     "read_table",
+    "run_study",
     "sdt",
+    "study",
 ]

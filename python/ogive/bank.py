@@ -208,6 +208,18 @@ class Bank:
         )
         return tuple.__new__(self._scores, arrays)
 
+    def score_parquet(
+        self, source: Any, out: str | PathLike[str], *, scheduler: Any = None, **options: Any
+    ) -> None:
+        """Score a partitioned Parquet data set on Dask, into the new folder `out`.
+
+        `scheduler` is an address or a client. `options` are those of `score`, and `keep`, the
+        columns to pass through.
+        """
+        from ogive.cluster import score_parquet
+
+        score_parquet(self, source, out, scheduler, **options)
+
     def _score_columns(self, responses: Any, options: Any, threads: int) -> dict[str, Any]:
         arrays = self._core.score(responses, options, threads)
         scores = dict(zip(self._scores._fields, arrays, strict=True))

@@ -15,7 +15,7 @@ import click
 import ogive
 
 COMMANDS = ("dual", "sdt")
-_TOOLS = ("score", "serve")
+_TOOLS = ("score", "serve", "study")
 
 
 class Exit(IntEnum):
