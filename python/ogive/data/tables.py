@@ -68,7 +68,7 @@ def as_table(data: TableLike, what: str) -> Table:
         data = data.collect()
 
     if isinstance(data, pd.DataFrame):
-        labels = data.columns.tolist()
+        labels: list[Any] = data.columns.tolist()
         named = labels != list(range(len(labels)))
         notes = tuple(data.attrs.get("notes", ()))
         return _checked(labels if named else None, _frame_columns(data), data.index, what, notes)
