@@ -32,7 +32,11 @@ def command(grid: Path, out: Path, replications: int | None, **options: Any) -> 
     Stop it at any time: the same command resumes it. The exit code is 3 if some cell has no result.
 
     \b
-    Example grid:
+    Example:
+      ogive study grid.toml --out study
+
+    \b
+    where grid.toml holds:
       recipe = "dual"
       replications = 200
       [factors]
