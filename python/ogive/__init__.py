@@ -1,11 +1,12 @@
 """Turn answers and judgements into measures."""
 
-from ogive import _core, dual, sdt, study
+from ogive import _core, dual, rasch_cj, sdt, study
 from ogive.bank import Bank, Status, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
+from ogive.rasch_cj.fit import fit_rasch_cj
 from ogive.sdt import fit_sdt
 from ogive.study import run_study
 
@@ -20,10 +21,12 @@ __all__ = [
     "Status",
     "dual",
     "fit_dual",
+    "fit_rasch_cj",
     "fit_sdt",
     "instruction_set",
     "load_bank",
     "long_responses",
+    "rasch_cj",
     "read_comparisons",
     "read_rankings",
     "read_responses",

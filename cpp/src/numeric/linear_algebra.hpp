@@ -31,6 +31,8 @@ class Cholesky {
   /// Replaces x by A⁻¹x.
   void solve(std::span<double> x) const;
   double log_determinant() const;
+  /// What is left of A's i-th diagonal entry once the earlier rows are eliminated.
+  double pivot(std::size_t i) const { return lower_(i, i) * lower_(i, i); }
   /// L⁻¹, so that A⁻¹ = L⁻ᵀL⁻¹.
   Matrix inverse_factor() const;
   Matrix inverse() const;

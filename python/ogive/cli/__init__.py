@@ -14,7 +14,7 @@ import click
 
 import ogive
 
-COMMANDS = ("dual", "sdt")
+COMMANDS = ("dual", "rasch-cj", "sdt")
 _TOOLS = ("score", "serve", "study")
 
 

@@ -1,0 +1,71 @@
+// Known thresholds: from tables, from banks, and into a bank.
+
+#include <cmath>
+#include <map>
+
+#include "numeric/message.hpp"
+#include "rasch_cj/model.hpp"
+#include "rasch_cj/recoding.hpp"
+
+namespace ogive::rasch_cj {
+
+std::vector<Anchor> anchors_from_table(std::span<const std::string> items,
+                                       std::span<const double> k, std::span<const double> tau,
+                                       std::span<const std::string> tests) {
+  if (k.size() != items.size() || tau.size() != items.size() ||
+      (!tests.empty() && tests.size() != items.size())) {
+    refuse("The columns of the thresholds differ in length. Give each one entry per row.");
+  }
+  std::vector<Anchor> anchors;
+  std::vector<std::vector<std::size_t>> rows_of;
+  std::map<std::pair<std::string, std::string>, std::size_t> numbers;
+  for (std::size_t row = 0; row < items.size(); ++row) {
+    if (items[row].empty()) refuse("Row ", row + 1, " of the thresholds has no item. Fill it in.");
+    const std::string test = tests.empty() ? "" : tests[row];
+    const auto [entry, is_new] = numbers.try_emplace({items[row], test}, anchors.size());
+    if (is_new) {
+      anchors.push_back({items[row], {}, {}, test});
+      rows_of.emplace_back();
+    }
+    rows_of[entry->second].push_back(row);
+  }
+  for (std::size_t number = 0; number < anchors.size(); ++number) {
+    // Faulty anchors are refused only where they are used.
+    Numbers& thresholds = anchors[number].thresholds;
+    thresholds.assign(rows_of[number].size(), kNaN);
+    for (const std::size_t row : rows_of[number]) {
+      if (k[row] >= 1 && k[row] <= thresholds.size() && k[row] == std::floor(k[row])) {
+        thresholds[static_cast<std::size_t>(k[row]) - 1] = tau[row];
+      }
+    }
+  }
+  return anchors;
+}
+
+std::vector<Anchor> anchors_from_bank(const Bank& bank, const std::string& test) {
+  const auto* model = dynamic_cast<const RaschModel*>(&bank.model());
+  if (model == nullptr) {
+    refuse("The anchors come from a bank of the family '", bank.family(), "'. Give a Rasch bank.");
+  }
+  std::vector<Anchor> anchors;
+  for (std::size_t item = 0; item < model->items().size(); ++item) {
+    const auto& [thresholds, codes] = model->items()[item];
+    if (!thresholds.empty()) anchors.push_back({bank.item_names()[item], thresholds, codes, test});
+  }
+  return anchors;
+}
+
+Bank make_bank(std::span<const Anchor> items, double person_mean, double person_sd) {
+  std::vector<std::string> names;
+  std::vector<BankItem> entries;
+  BankTest test{kLoneTest, {}, {person_mean, person_sd}, {}};
+  for (const Anchor& item : items) {
+    test.items.push_back(names.size());
+    names.push_back(item.item);
+    entries.push_back({item.thresholds, codes_of(item)});
+  }
+  return Bank(std::make_shared<const RaschModel>(std::move(names), std::move(entries),
+                                                 std::vector{std::move(test)}));
+}
+
+}  // namespace ogive::rasch_cj

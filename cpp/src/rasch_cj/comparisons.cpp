@@ -1,0 +1,61 @@
+#include "rasch_cj/comparisons.hpp"
+
+#include <numeric>
+
+#include "numeric/parallel.hpp"
+#include "rasch_cj/kernels/pairs.hpp"
+
+namespace ogive::rasch_cj {
+
+ComparisonFrame::ComparisonFrame(const Orders& orders, std::size_t objects)
+    : objects_(objects),
+      counts_(orders.counts),
+      residuals_(orders.size()),
+      weights_(orders.size()) {
+  counts_.resize(orders.size(), 1);
+  std::vector<Arrow> pairs;
+  pairs.reserve(orders.size());
+  orders.for_each_arrow([&](std::int32_t from, std::int32_t to) { pairs.push_back({from, to}); });
+  pairs_ = std::make_shared<const std::vector<Arrow>>(std::move(pairs));
+}
+
+double ComparisonFrame::weigh(std::span<const double> eta) {
+  if (std::ranges::equal(eta, weighed_at_)) return value_;
+  const Numbers parts =
+      parallel_parts(pairs_->size(), 16384, 64, [&](std::size_t first, std::size_t last) {
+        return weigh_pairs(std::span(*pairs_).subspan(first, last - first), &counts_[first],
+                           eta.data(), &residuals_[first], &weights_[first]);
+      });
+  weighed_at_.assign(eta.begin(), eta.end());
+  return value_ = std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+double ComparisonFrame::evaluate(std::span<const double> eta, std::span<double> gradient) {
+  const double value = weigh(eta);
+  std::ranges::fill(gradient, 0.0);
+  for (std::size_t k = 0; k < residuals_.size(); ++k) {
+    const double residual = residuals_[k];
+    gradient[(*pairs_)[k].from] += residual;
+    gradient[(*pairs_)[k].to] -= residual;
+  }
+  return value;
+}
+
+Information ComparisonFrame::information(std::span<const double> eta) {
+  weigh(eta);
+  return {.links = pairs_, .weights = weights_};
+}
+
+Numbers ComparisonFrame::weighted_slope(std::span<const double> eta,
+                                        std::span<const double> spread) {
+  weigh(eta);
+  Numbers slope(objects_);
+  for (std::size_t k = 0; k < weights_.size(); ++k) {
+    const double change = spread[k] * weights_[k] * (2 * residuals_[k] / counts_[k] - 1);
+    slope[(*pairs_)[k].from] += change;
+    slope[(*pairs_)[k].to] -= change;
+  }
+  return slope;
+}
+
+}  // namespace ogive::rasch_cj

@@ -1,0 +1,185 @@
+#include "rasch_cj/estimation.hpp"
+
+#include <cmath>
+
+#include "numeric/constants.hpp"
+#include "numeric/message.hpp"
+#include "rasch_cj/orders.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+constexpr double kExtremeUnit = 1e3;
+
+/// Quasi-Newton steps on a frame's cheap preconditioner usually leave Newton's method nothing to do
+/// but confirm the maximum, with the one information matrix that standard errors need anyway.
+class Approach : public Objective {
+ public:
+  explicit Approach(Frame& frame) : frame_(frame) {}
+  double evaluate(std::span<const double> x, std::span<double> gradient) override {
+    return frame_.evaluate(x, gradient);
+  }
+  void update_information(std::span<const double> x) override { solve_ = frame_.preconditioner(x); }
+  void solve(std::span<double> direction) override { solve_(direction); }
+
+ private:
+  Frame& frame_;
+  Frame::Preconditioner solve_;
+};
+
+Estimate conclude(Joint& joint, Point point, const NewtonResult& result) {
+  Estimate estimate{std::move(point), joint.loglik(), result.iterations, result.converged,
+                    joint.curvature()};
+  estimate.converged &= estimate.curvature.locations->weakest < 0;
+  invert_scale_information(estimate, estimate.curvature.scale_information,
+                           estimate.curvature.own_scale_information);
+  return estimate;
+}
+
+/// Follows the profile likelihood of one unit to its limit, and keeps the best point seen.
+bool try_limit(Joint& joint, int scale, int direction, const Options& options, Point& best,
+               double& best_value) {
+  const double limit = std::log(1.01 * Joint::kFarthestUnit);
+  Flags held(best.scales.size());
+  held[scale] = 1;
+  bool improved = false;
+  for (Point point = best; direction * point.scales[scale] < limit;) {
+    point.scales[scale] = direction < 0 ? -limit : std::min(limit, point.scales[scale] + 1.5);
+    const double value = joint
+                             .maximise(point,
+                                       {std::min(options.max_iterations, 50),
+                                        1e-7 / std::exp(std::max(0.0, point.scales[scale]))},
+                                       held)
+                             .value;
+    if (!std::isfinite(value)) break;
+    if (value < best_value + 1e-9 * (improved ? -1 : 1000)) continue;
+    best = point;
+    best_value = value;
+    improved = true;
+  }
+  return improved;
+}
+
+}  // namespace
+
+NewtonOptions newton_options(const Options& options) {
+  return {options.max_iterations, options.tolerance};
+}
+
+double Estimate::scale_se(int scale) const {
+  return scale >= 0 && converged ? std::sqrt(scale_covariance(scale, scale)) : kNaN;
+}
+
+void invert_scale_information(Estimate& estimate, const Matrix& information,
+                              std::span<const double> sizes) {
+  const auto factor = Cholesky::factor(information);
+  for (std::size_t k = 0; k < information.rows; ++k) {
+    estimate.converged &= factor && factor->pivot(k) > 1e-10 * (1 + std::abs(sizes[k]));
+  }
+  if (factor) estimate.scale_covariance = factor->inverse();
+}
+
+Estimate fit_alone(std::shared_ptr<Frame> frame, Numbers start, Indices origins,
+                   const Options& options) {
+  Approach approach(*frame);
+  int steps = 0;
+  for (const int most : {3, 60}) {
+    const int allowed = std::min(most, options.max_iterations - 1 - steps);
+    steps += maximise(approach, start, {allowed, options.tolerance / 10, 5, 20}).iterations;
+  }
+  Term term{std::move(frame), std::vector<Range>(start.size())};
+  for (std::size_t i = 0; i < start.size(); ++i) term.sources[i].first = i;
+  Joint joint({{std::move(term)}, Flags(start.size()), std::move(origins)}, 0);
+  Point point{std::move(start), {}};
+  NewtonResult result = joint.maximise(point, {options.max_iterations - steps, options.tolerance});
+  result.iterations += steps;
+  return conclude(joint, std::move(point), result);
+}
+
+Estimate fit_jointly(Joint& joint, Point start, const Options& options, double highest_loglik) {
+  NewtonResult result = joint.maximise(start, newton_options(options));
+  Estimate estimate = conclude(joint, start, result);
+  if (result.iterations == options.max_iterations && !result.converged) return estimate;
+  const double limit = std::log(Joint::kFarthestUnit);
+  bool improved = false;
+  for (const Term& term : joint.structure().terms) {
+    if (term.log_unit < 0 || std::abs(start.scales[term.log_unit]) > limit) continue;
+    // 1/se(log u) is Wald's z against either limit.
+    if (1 / square(estimate.scale_se(term.log_unit)) > 16 + 2 * (highest_loglik - estimate.loglik))
+      continue;
+    for (const int direction : {1, -1}) {
+      improved |= try_limit(joint, term.log_unit, direction, options, start, result.value);
+    }
+  }
+  if (!improved) return estimate;
+  result = joint.maximise(start, newton_options(options));
+  result.iterations += estimate.iterations;
+  return conclude(joint, std::move(start), result);
+}
+
+Indices number_units(const Overview& overview, const Options& options) {
+  const auto& frames = overview.frames;
+  for (const std::string& name : options.fixed_units) {
+    if (std::ranges::count(frames, name) == 0) {
+      refuse("units names '", name, "', which is no frame. The frames are ", quoted_list(frames),
+             ".");
+    }
+    if (name == frames[0] && !overview.tests.empty()) {
+      refuse("units names '", name, "', the reference, whose unit is always 1. Leave it out.");
+    }
+  }
+  Flags is_estimated(frames.size());
+  for (std::size_t h = 1; h < frames.size(); ++h) {
+    is_estimated[h] = std::ranges::count(options.fixed_units, frames[h]) == 0;
+  }
+  return number_flagged(is_estimated);
+}
+
+void report(Estimate& estimate, const Structure& structure, const Options& options,
+            const std::function<std::string(std::int32_t)>& describe_location, Overview& overview) {
+  overview.loglik = estimate.loglik;
+  overview.iterations = estimate.iterations;
+  for (std::size_t h = 0; h < structure.terms.size(); ++h) {
+    const double unit = estimate.point.unit(structure.terms[h]);
+    if (unit < 1 / kExtremeUnit) overview.collapsed_units.push_back(overview.frames[h]);
+    if (unit > kExtremeUnit) overview.runaway_units.push_back(overview.frames[h]);
+  }
+  const std::int32_t weakest = estimate.curvature.locations->weakest;
+  if (!overview.collapsed_units.empty()) {
+    overview.failure = message(
+        "The unit of ", quoted_list(overview.collapsed_units), " collapsed to 0, because that ",
+        "evidence is uninformative or runs against the rest. Winners and first ranks are read as ",
+        options.winner_is, " on the scale; if that is wrong, change winner_is.");
+  } else if (!overview.runaway_units.empty()) {
+    overview.failure = message(
+        "The unit of ", quoted_list(overview.runaway_units), " ran away to infinity, because ",
+        "there is too little evidence to estimate it. Fix it at 1 with units, or add judgements.");
+  } else if (estimate.converged) {
+    return;
+  } else if (weakest >= 0) {
+    overview.failure =
+        message("The data give ", describe_location(weakest), " no finite estimate. ",
+                "Add data, merge rare categories, or give prior_sd.");
+  } else if (estimate.iterations >= options.max_iterations) {
+    overview.failure = message("The search stopped after maxit = ", options.max_iterations,
+                               " iterations. Raise maxit.");
+  } else {
+    overview.failure =
+        "The data do not determine the units or shifts. Fix the units at 1 with units, or add "
+        "objects that the frames share.";
+  }
+  estimate.converged = false;
+}
+
+Table units_table(const Estimate& estimate, const Structure& structure, const Overview& overview) {
+  Numbers units, errors;
+  Flags estimated;
+  for (const Term& term : structure.terms) {
+    units.push_back(estimate.point.unit(term));
+    errors.push_back(units.back() * estimate.scale_se(term.log_unit));
+    estimated.push_back(term.log_unit >= 0);
+  }
+  return {{{"frame", overview.frames}, {"unit", units}, {"se", errors}, {"estimated", estimated}}};
+}
+
+}  // namespace ogive::rasch_cj

@@ -1,0 +1,225 @@
+// Whether the frames, and groups of persons, agree about the items.
+
+#include <map>
+#include <numeric>
+
+#include "numeric/message.hpp"
+#include "rasch_cj/conditional.hpp"
+#include "rasch_cj/contrasts.hpp"
+#include "rasch_cj/item_fit.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+constexpr std::size_t kMaxGroups = 200;
+
+/// P(χ²(df) > statistic), as the finite sum that whole df allow.
+double chi_square_tail(double statistic, std::int64_t df) {
+  const double x = std::max(statistic, 1e-300) / 2;
+  double tail = df % 2 == 1 ? std::erfc(std::sqrt(x)) : 0;
+  for (std::int64_t twice = df - 2; twice >= 0; twice -= 2) {
+    tail += std::exp(twice / 2.0 * std::log(x) - x - std::lgamma(twice / 2.0 + 1));
+  }
+  return std::min(tail, 1.0);
+}
+
+/// factor · C M S: a row per object, centred in its group.
+Matrix separate_slopes(const Estimate& separate, std::span<const Range> parameters,
+                       const Components& groups, double factor) {
+  const Matrix covariance = separate.curvature.locations->dense->inverse();
+  Matrix slopes(parameters.size(), covariance.rows);
+  for (std::size_t j = 0; j < covariance.rows; ++j) {
+    Numbers column(parameters.size());
+    for (std::size_t i = 0; i < column.size(); ++i)
+      column[i] = factor * mean_over(parameters[i], covariance.row(j));
+    centre(column, groups);
+    for (std::size_t i = 0; i < column.size(); ++i) slopes(i, j) = column[i];
+  }
+  return slopes;
+}
+
+}  // namespace
+
+Table ItemFit::lr_table() const {
+  std::int64_t df = origin_weights_.empty() ? 0 : 1;
+  df -= joint_.point.scales.size();
+  for (std::size_t item = 0; item < design_.items.size(); ++item) {
+    if (design_.anchors[item] == nullptr) df -= design_.thresholds[item].count;
+  }
+  for (const FrameDesign& frame : design_.frames) df += frame.free_count;
+  const double statistic = 2 * (overview_.loglik_separate - overview_.loglik);
+  const bool is_valid = df > 0 && statistic >= -1e-7 && joint_.converged;
+  return {{{"statistic", Numbers{statistic}},
+           {"df", Table::Integers{df}},
+           {"p", Numbers{is_valid ? chi_square_tail(statistic, df) : kNaN}}}};
+}
+
+std::vector<ItemFit::Pair> ItemFit::pairs() const {
+  const std::size_t frames = design_.frames.size(), tests = design_.tests.size();
+  if (frames < 2 || design_.mentioned.empty()) return {};
+  std::vector<std::map<Object, std::pair<Range, std::int32_t>>> reached(frames);
+  for (std::size_t h = 0; h < frames; ++h) {
+    const FrameDesign& frame = design_.frames[h];
+    for (std::size_t member = 0; member < frame.members.size(); ++member) {
+      const Range range = frame.parameters[member];
+      if (range.count > 0) reached[h][frame.members[member]] = {range, frame.block[member]};
+      for (std::int32_t k = 0; h < tests && k < range.count; ++k) {
+        reached[h][{frame.members[member].name, k + 1}] = {{range.first + k}, frame.block[member]};
+      }
+    }
+  }
+  const Indices listed = design_.listed_objects();
+  std::vector<Pair> pairs;
+  const auto add = [&](std::size_t f, std::size_t g) {
+    Pair pair{{f, g}};
+    std::map<std::pair<std::int32_t, std::int32_t>, std::int32_t> groups;
+    for (const std::int32_t k : listed) {
+      const Object object = design_.judgements.objects[k];
+      const auto own = reached[f].find(object), other = reached[g].find(object);
+      if (own == reached[f].end() || other == reached[g].end()) continue;
+      pair.objects.push_back(object);
+      pair.parameters[0].push_back(own->second.first);
+      pair.parameters[1].push_back(other->second.first);
+      const auto group =
+          groups.try_emplace({own->second.second, other->second.second}, groups.size());
+      pair.groups.of_node.push_back(group.first->second);
+    }
+    pair.groups.count = groups.size();
+    if (pair.objects.size() > 1) pairs.push_back(std::move(pair));
+  };
+  for (std::size_t f = 1; f < frames; ++f) add(f, 0);
+  for (std::size_t f = 1; f < tests; ++f) {
+    for (std::size_t g = tests; g < frames; ++g) add(f, g);
+  }
+  return pairs;
+}
+
+Table ItemFit::contrasts_table() const {
+  Table::Texts frames, against, items;
+  Numbers thresholds;
+  ContrastColumns columns;
+  for (const Pair& pair : pairs()) {
+    if (!joint_.converged || !stands_alone(pair.frames[0]) || !stands_alone(pair.frames[1]))
+      continue;
+    const std::size_t count = pair.objects.size();
+    Numbers placed[2], variances(count);
+    Matrix slopes[2], scale_slopes(joint_.point.scales.size(), count);
+    for (const int side : {0, 1}) {
+      const std::size_t h = pair.frames[side];
+      const double sign = side == 0 ? 1 : -1;
+      for (const Range range : pair.parameters[side]) {
+        placed[side].push_back(mean_over(range, separate_[h].point.locations.data()) / unit(h));
+      }
+      centre(placed[side], pair.groups);
+      slopes[side] =
+          separate_slopes(separate_[h], pair.parameters[side], pair.groups, sign / unit(h));
+      const Numbers own = joint_.curvature.frames[h]->quadratic_forms(slopes[side]);
+      const int scale = structure_.terms[h].log_unit;
+      for (std::size_t i = 0; i < count; ++i) {
+        variances[i] += own[i];
+        if (scale >= 0) scale_slopes(scale, i) = -sign * placed[side][i];
+      }
+    }
+    const auto separate = [&](std::size_t h, const Numbers& score) {
+      if (h != pair.frames[0] && h != pair.frames[1]) return Numbers();
+      return product(slopes[h == pair.frames[1]], {score.data(), score.size(), 1, 1}).values;
+    };
+    add_scale_variance(joint_, structure_, scale_slopes, separate, variances);
+
+    Indices sizes(pair.groups.count);
+    for (const std::int32_t group : pair.groups.of_node) ++sizes[group];
+    Flags is_tested;
+    for (std::size_t i = 0; i < count; ++i) {
+      frames.push_back(overview_.frames[pair.frames[0]]);
+      against.push_back(overview_.frames[pair.frames[1]]);
+      items.push_back(design_.items[pair.objects[i].name]);
+      thresholds.push_back(pair.objects[i].k > 0 ? pair.objects[i].k : kNaN);
+      is_tested.push_back(sizes[pair.groups.of_node[i]] > 1);
+    }
+    columns.add_family(placed[1], placed[0], variances, is_tested);
+  }
+  Table table{
+      {{"frame", frames}, {"against", against}, {"item", items}, {"threshold", thresholds}}};
+  columns.append_to(table);
+  return table;
+}
+
+// The score test of a shift c in one item's thresholds for one group, whose rows have the score s
+// and the information I at the test's own estimate: U = cᵀs, with variance cᵀ(I − I S I)c.
+Table ItemFit::dif(const LabelColumn& groups) const {
+  check_labels(groups, "groups");
+  std::size_t persons = 0;
+  for (const ScoredTest& test : design_.tests) persons += test.answers.persons();
+  if (groups.rows.size() != persons || persons == 0) {
+    refuse("groups has ", groups.rows.size(), " values for ", persons,
+           " persons. Give one per row.");
+  }
+  if (groups.labels.size() < 2 || groups.labels.size() > kMaxGroups) {
+    refuse("groups has ", groups.labels.size(), " different values. Give 2 to ", kMaxGroups, ".");
+  }
+  Table::Texts tests, items, labels;
+  Numbers differences, errors, z, p, adjusted;
+  for (std::size_t t = 0, offset = 0; t < design_.tests.size(); ++t) {
+    const ScoredTest& test = design_.tests[t];
+    const FrameDesign& design = design_.frames[t];
+    std::vector<Indices> rows(groups.labels.size());
+    Indices grouped;
+    for (const std::int32_t row : test.informative) {
+      if (groups.rows[offset + row] < 0) continue;
+      rows[groups.rows[offset + row]].push_back(row);
+      grouped.push_back(row);
+    }
+    offset += test.answers.persons();
+    const Estimate pooled =
+        grouped.size() == test.informative.size() || !separate_[t].converged
+            ? separate_[t]
+            : fit_alone(std::make_shared<ConditionalFrame>(test.answers, grouped, test.maxima),
+                        separate_[t].point.locations, design.origins(), options_);
+    if (!pooled.converged || !joint_.converged) {
+      refuse("The persons with a group do not calibrate '", test.name, "' alone, so its items ",
+             "cannot be compared across groups. Leave out the items with rare scores.");
+    }
+    const Matrix root = pooled.curvature.locations->dense->inverse_factor();
+    for (std::size_t group = 0; group < rows.size(); ++group) {
+      if (rows[group].empty()) continue;
+      ConditionalFrame frame(test.answers, rows[group], test.maxima);
+      Numbers score(frame.size());
+      frame.evaluate(pooled.point.locations, score);
+      const Matrix information = frame.information(pooled.point.locations).dense;
+      Matrix pushes(test.items.size(), frame.size());
+      for (std::size_t column = 0; column < pushes.rows; ++column) {
+        const Range range = design.parameters[column];
+        for (std::size_t j = 0; range.count > 0 && j < pushes.columns; ++j) {
+          pushes(column, j) = range.count * mean_over(range, information.row(j));
+        }
+      }
+      const Matrix absorbed = product(pushes, root, Transpose::second);
+      const std::size_t first = p.size();
+      for (std::size_t column = 0; column < pushes.rows; ++column) {
+        const Range range = design.parameters[column];
+        if (range.count == 0) continue;
+        const std::span own(absorbed.row(column), absorbed.columns);
+        const double variance = range.count * mean_over(range, pushes.row(column)) - dot(own, own);
+        if (variance < 1e-6) continue;  // one side never met the item
+        tests.push_back(test.name);
+        items.push_back(test.items[column]);
+        labels.push_back(groups.labels[group]);
+        differences.push_back(range.count * mean_over(range, score.data()) / variance / unit(t));
+        errors.push_back(1 / std::sqrt(variance) / unit(t));
+        z.push_back(differences.back() / errors.back());
+        p.push_back(two_sided_p(z.back()));
+      }
+      std::ranges::copy(holm(std::span(p).subspan(first)), std::back_inserter(adjusted));
+    }
+  }
+  return {{{"test", tests},
+           {"group", labels},
+           {"item", items},
+           {"difference", differences},
+           {"se", errors},
+           {"z", z},
+           {"p", p},
+           {"p_adj", adjusted}}};
+}
+
+}  // namespace ogive::rasch_cj

@@ -1,0 +1,282 @@
+// Item mode's results.
+
+#include <map>
+
+#include "numeric/message.hpp"
+#include "numeric/statistics.hpp"
+#include "rasch_cj/item_fit.hpp"
+
+namespace ogive::rasch_cj {
+
+double ItemFit::location(Object object) const {
+  return design_.extreme[object.name]
+             ? kNaN
+             : mean_over(design_.range(object), joint_.point.locations.data());
+}
+
+double ItemFit::separate_location(std::size_t frame, std::size_t member) const {
+  const Range range = design_.frames[frame].parameters[member];
+  if (!stands_alone(frame) || range.count == 0) return kNaN;
+  return mean_over(range, separate_[frame].point.locations.data()) / unit(frame);
+}
+
+// The covariance is A⁻¹ + driftᵀ Σ_φ drift, and A⁻¹ = L⁻ᵀL⁻¹.
+void ItemFit::for_each_root(bool of_items,
+                            const std::function<void(std::span<const double>)>& visit) const {
+  const Curvature& curvature = joint_.curvature;
+  const Matrix& own =
+      inverse_factor_.get([&] { return curvature.locations->dense->inverse_factor(); });
+  const Matrix scales =
+      curvature.drift.rows == 0
+          ? Matrix()
+          : product(Cholesky::factor(curvature.scale_information)->inverse_factor(),
+                    curvature.drift);
+  const std::size_t count = design_.locations();
+  Numbers row(count), means(design_.items.size());
+  for (std::size_t k = 0; k < count + scales.rows; ++k) {
+    if (k < count && structure_.fixed[k]) continue;
+    const double* root = k < count ? own.row(k) : scales.row(k - count);
+    const double origin = origin_weights_.empty() ? 0 : dot(origin_weights_, {root, count});
+    for (std::size_t j = 0; j < count; ++j) row[j] = root[j] - origin;
+    const bool averages = of_items && means.size() < count;
+    for (std::size_t item = 0; averages && item < means.size(); ++item) {
+      means[item] = mean_over(design_.thresholds[item], row.data());
+    }
+    visit(averages ? means : row);
+  }
+}
+
+Numbers ItemFit::errors(bool of_items) const {
+  of_items |= design_.items.size() == design_.locations();
+  return errors_[of_items].get([&] {
+    Numbers sums(of_items ? design_.items.size() : design_.locations(),
+                 joint_.converged ? 0 : kNaN);
+    if (!joint_.converged) return sums;
+    for_each_root(of_items, [&](std::span<const double> root) {
+      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += square(root[j]);
+    });
+    for (double& sum : sums) sum = std::sqrt(sum);
+    for (std::int32_t item = 0; item < std::ssize(design_.items); ++item) {
+      const Range range = of_items ? Range{item} : design_.thresholds[item];
+      if (design_.extreme[item]) std::fill_n(&sums[range.first], range.count, kNaN);
+    }
+    return sums;
+  });
+}
+
+Matrix ItemFit::covariance(std::string_view of) const {
+  if (of != "items" && of != "thresholds")
+    refuse("Ask for the covariance of \"items\" or \"thresholds\".");
+  const Numbers known = errors(of == "items");
+  if (!joint_.converged) return {known.size(), known.size(), kNaN};
+  Matrix roots(0, known.size());
+  for_each_root(of == "items", [&](std::span<const double> root) {
+    roots.values.insert(roots.values.end(), root.begin(), root.end());
+    ++roots.rows;
+  });
+  Matrix result = gram(roots);
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    for (std::size_t j = 0; std::isnan(known[i]) && j < known.size(); ++j)
+      result(i, j) = result(j, i) = kNaN;
+  }
+  return result;
+}
+
+Table ItemFit::items_table() const {
+  Numbers locations;
+  for (std::int32_t item = 0; item < std::ssize(design_.items); ++item)
+    locations.push_back(location({item, 0}));
+  Table table{{{"item", design_.items}, {"location", locations}, {"se", errors(true)}}};
+  for (std::size_t h = 0; h < design_.frames.size(); ++h) {
+    const auto& members = design_.frames[h].members;
+    std::ranges::fill(locations, kNaN);
+    for (std::size_t member = 0; member < members.size(); ++member) {
+      if (members[member].k == 0) locations[members[member].name] = separate_location(h, member);
+    }
+    table.add("location_" + overview_.frames[h], locations);
+  }
+  return table.add("extreme", design_.extreme);
+}
+
+Table ItemFit::thresholds_table(bool as_anchors) const {
+  Table::Texts items;
+  Table::Integers numbers;
+  Numbers values;
+  for (std::int32_t item = 0; item < std::ssize(design_.items); ++item) {
+    if (as_anchors && design_.extreme[item]) continue;
+    for (std::int32_t k = 1; k <= design_.thresholds[item].count; ++k) {
+      items.push_back(design_.items[item]);
+      numbers.push_back(k);
+      values.push_back(location({item, k}));
+    }
+  }
+  Table table{{{"item", items}, {"k", numbers}, {as_anchors ? "tau" : "threshold", values}}};
+  return as_anchors ? table : table.add("se", errors(false));
+}
+
+Table ItemFit::objects_table() const {
+  Table::Texts keys, items;
+  Numbers numbers, locations;
+  Flags extreme;
+  const Indices listed = design_.listed_objects();
+  for (const std::int32_t k : listed) {
+    const Object object = design_.judgements.objects[k];
+    items.push_back(design_.items[object.name]);
+    keys.push_back(object_key(items.back(), object.k));
+    numbers.push_back(object.k > 0 ? object.k : kNaN);
+    locations.push_back(location(object));
+    extreme.push_back(design_.extreme[object.name]);
+  }
+  Table table{{{"object", keys}, {"item", items}, {"threshold", numbers}, {"location", locations}}};
+  for (const char* name : {kComparisons, kRankings}) {
+    Flags flags(listed.size());
+    for (std::size_t own = 0; own < design_.mentioned.size(); ++own) {
+      if (design_.judgements.tables[own].name != name) continue;
+      for (std::size_t k = 0; k < listed.size(); ++k) flags[k] = design_.mentioned[own][listed[k]];
+    }
+    table.add(name, flags);
+  }
+  return table.add("extreme", extreme);
+}
+
+Table ItemFit::frame_locations_table() const {
+  Table::Texts frames, items;
+  Table::Integers blocks;
+  Numbers locations;
+  for (std::size_t h = 0; h < design_.frames.size(); ++h) {
+    const FrameDesign& frame = design_.frames[h];
+    std::vector<Numbers> gaps(frame.blocks);
+    Indices listed;
+    for (std::size_t member = 0; member < frame.members.size(); ++member) {
+      if (frame.block[member] < 0) continue;
+      gaps[frame.block[member]].push_back(location(frame.members[member]) -
+                                          separate_location(h, member));
+      if (frame.members[member].k == 0) listed.push_back(member);
+    }
+    Numbers shifts(frame.blocks);
+    std::ranges::transform(gaps, shifts.begin(), [](const Numbers& own) { return mean(own); });
+    std::ranges::sort(listed, {}, [&](std::int32_t member) { return frame.members[member]; });
+    for (const std::int32_t member : listed) {
+      frames.push_back(overview_.frames[h]);
+      items.push_back(design_.items[frame.members[member].name]);
+      blocks.push_back(frame.block[member] + 1);
+      locations.push_back(separate_location(h, member) + shifts[frame.block[member]]);
+    }
+  }
+  return {{{"frame", frames}, {"item", items}, {"block", blocks}, {"location", locations}}};
+}
+
+const Calibration& ItemFit::calibration() const {
+  return calibration_.get([&] {
+    std::vector<Numbers> thresholds(design_.items.size());
+    for (std::size_t item = 0; item < thresholds.size(); ++item) {
+      const double* first = &joint_.point.locations[design_.thresholds[item].first];
+      if (!design_.extreme[item])
+        thresholds[item].assign(first, first + design_.thresholds[item].count);
+    }
+    std::vector<CalibratedTest> tests;
+    for (std::size_t t = 0; joint_.converged && t < design_.tests.size(); ++t) {
+      tests.push_back({&design_.tests[t], {unit(t), 0, unit(t)}, {}});
+      for (std::size_t column = 0; const Object member : design_.frames[t].members) {
+        const bool is_scored = design_.tests[t].maxima[column++] > 0;
+        tests[t].thresholds.push_back(is_scored ? thresholds[member.name] : Numbers());
+      }
+    }
+    return Calibration(design_.items, std::move(thresholds), std::move(tests));
+  });
+}
+
+const Table& ItemFit::measures() const {
+  return measures_.get([&] {
+    if (joint_.converged && !design_.tests.empty()) return calibration().measure_persons();
+    std::size_t persons = 0;
+    for (const ScoredTest& test : design_.tests) persons += test.answers.persons();
+    return Table{{{"location", Numbers(persons, kNaN)}, {"se", Numbers(persons, kNaN)}}};
+  });
+}
+
+const Residuals& ItemFit::residuals() const {
+  return residuals_.get([&] { return calibration().residuals(measures().numbers("location")); });
+}
+
+Table ItemFit::persons_table() const {
+  Table table = measures();
+  add_mean_squares(table, residuals().persons);
+  return table;
+}
+
+Panel ItemFit::panel() const {
+  if (!overview_.has_judges)
+    refuse("There are no judges. Name the column that holds them in judge.");
+  Panel panel{&design_.judgements, {}};
+  std::map<Object, std::int32_t> members;
+  for (std::size_t h = design_.tests.size(); h < design_.frames.size(); ++h) {
+    members.clear();
+    for (const Object member : design_.frames[h].members) members.emplace(member, members.size());
+    Indices numbers;
+    for (const Object object : design_.judgements.objects) {
+      numbers.push_back(members.contains(object) ? members[object] : -1);
+    }
+    panel.frames.push_back(
+        {h, renumber(design_.judgements.tables[h - design_.tests.size()].orders, numbers)});
+  }
+  return panel;
+}
+
+Table ItemFit::clustered_table() const {
+  const Panel judged = panel();
+  Numbers clustered = errors(true);
+  if (joint_.converged) {
+    const Matrix inverse = joint_.curvature.locations->dense->inverse();
+    Matrix contrasts(design_.items.size(), design_.locations());
+    for (std::size_t item = 0; item < contrasts.rows; ++item) {
+      for (std::size_t j = 0; j < origin_weights_.size(); ++j)
+        contrasts(item, j) = -origin_weights_[j];
+      const auto [first, count] = design_.thresholds[item];
+      for (std::int32_t j = first; j < first + count && !structure_.fixed[j]; ++j)
+        contrasts(item, j) += 1.0 / count;
+    }
+    const Numbers variances =
+        clustered_variances(judged, structure_, joint_, product(contrasts, inverse),
+                            product(contrasts, joint_.curvature.drift, Transpose::second));
+    for (std::size_t item = 0; item < contrasts.rows; ++item) {
+      if (!design_.extreme[item]) clustered[item] = std::sqrt(variances[item]);
+    }
+  }
+  return {{{"item", design_.items}, {"se_clustered", clustered}}};
+}
+
+Statistics ItemFit::reliability() const {
+  Statistics statistics{
+      {"items", separation_reliability(items_table().numbers("location"), errors(true))}};
+  if (!design_.tests.empty()) {
+    statistics.emplace_back("persons", separation_reliability(measures().numbers("location"),
+                                                              measures().numbers("se")));
+  }
+  if (overview_.has_judges) add_judge_reliability(design_.judgements, options_, statistics);
+  return statistics;
+}
+
+Bank ItemFit::bank() const {
+  if (!joint_.converged)
+    refuse("There is no bank, because the fit did not converge: ", overview_.failure);
+  return calibration().bank();
+}
+
+Table ItemFit::table(std::string_view name) const {
+  if (name == "items") return items_table();
+  if (name == "thresholds" || name == "anchors") return thresholds_table(name == "anchors");
+  if (name == "objects") return objects_table();
+  if (name == "units") return units_table(joint_, structure_, overview_);
+  if (name == "frame_locations") return frame_locations_table();
+  if (name == "lr") return lr_table();
+  if (name == "contrasts") return contrasts_table();
+  if (name == "persons") return persons_table();
+  if (name == "item_fit") return calibration().item_fit(residuals());
+  if (name == "score_table") return calibration().score_table();
+  if (name == "judges") return judge_fit(panel(), structure_, joint_);
+  if (name == "clustered") return clustered_table();
+  refuse("A fit in item mode has no table '", name, "'.");
+}
+
+}  // namespace ogive::rasch_cj

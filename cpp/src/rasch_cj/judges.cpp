@@ -1,0 +1,114 @@
+#include "rasch_cj/judges.hpp"
+
+#include "numeric/parallel.hpp"
+#include "rasch_cj/calibration.hpp"
+#include "rasch_cj/rankings.hpp"
+
+namespace ogive::rasch_cj {
+
+// Each choice is one multinomial observation. Halving its squared residuals and their expectation
+// makes a choice between two the usual binary case.
+Table judge_fit(const Panel& panel, const Structure& structure, const Estimate& joint) {
+  std::vector<ResidualFit> fits(panel.judgements->judges.size());
+  Table::Integers counts(fits.size());
+  for (const auto& [term, orders] : panel.frames) {
+    const Numbers eta = joint.point.natural(structure.terms[term]);
+    Stages stages(orders, eta);
+    for (std::size_t k = 0; k < orders.judges.size(); ++k) {
+      stages.weigh(k);
+      const double count = orders.count(k);
+      counts[orders.judges[k]] += count;
+      double squares = 1;
+      for (std::size_t size = orders[k].size(), place = size - 1; joint.converged && place-- > 0;) {
+        const double chosen = stages.chosen[place], passed = stages.passed[place];
+        squares = square(chosen) + square(passed) * squares;
+        if (place >= orders.choices(k)) continue;
+        fits[orders.judges[k]] +=
+            {count * (1 - 2 * chosen + squares) / 2, count * (1 - squares) / 2,
+             count * passed / chosen / (size - place - 1), static_cast<std::size_t>(count)};
+      }
+    }
+  }
+  Table table{{{"judge", panel.judgements->judges}, {"n", counts}}};
+  add_mean_squares(table, fits);
+  return table;
+}
+
+std::vector<JudgeScore> judge_scores(const Panel& panel, const Structure& structure,
+                                     const Point& point) {
+  std::vector<JudgeScore> scores(panel.judgements->judges.size());
+  for (const auto& [number, orders] : panel.frames) {
+    const Term& term = structure.terms[number];
+    const Numbers eta = point.natural(term);
+    const double unit = point.unit(term);
+    Stages stages(orders, eta);
+    for (std::size_t k = 0; k < orders.judges.size(); ++k) {
+      JudgeScore& score = scores[orders.judges[k]];
+      double along_unit = 0;
+      stages.weigh(k);
+      stages.for_each_residual(
+          k, [&, count = orders.count(k)](std::int32_t object, double residual) {
+            const Range range = term.sources[object];
+            for (std::int32_t j = range.first; j < range.first + range.count; ++j) {
+              if (!structure.fixed[j]) score.emplace_back(j, count * residual * unit / range.count);
+            }
+            along_unit += count * residual * eta[object];
+          });
+      if (term.log_unit >= 0)
+        score.emplace_back(point.locations.size() + term.log_unit, along_unit);
+    }
+  }
+  std::erase_if(scores, [](const JudgeScore& score) { return score.empty(); });
+  // The usual J/(J − 1) allows for the scores summing to about zero.
+  const double inflation =
+      scores.size() > 1 ? std::sqrt(scores.size() / (scores.size() - 1.0)) : kNaN;
+  for (JudgeScore& score : scores) {
+    std::ranges::sort(score);
+    JudgeScore merged;
+    for (const auto& [place, value] : score) {
+      if (merged.empty() || merged.back().first != place) merged.emplace_back(place, 0);
+      merged.back().second += inflation * value;
+    }
+    score = std::move(merged);
+  }
+  return scores;
+}
+
+Numbers clustered_variances(const Panel& panel, const Structure& structure, const Estimate& joint,
+                            Matrix influence, const Matrix& drifts) {
+  const Matrix on_scales = product(drifts, joint.scale_covariance);
+  add_product(influence, 1, on_scales, joint.curvature.drift, Transpose::neither);
+  const std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
+  const auto locations = static_cast<std::int32_t>(influence.columns);
+  Flags has_judges(structure.terms.size());
+  for (const auto& [term, orders] : panel.frames) has_judges[term] = !orders.judges.empty();
+  Numbers variances(influence.rows);
+  parallel_blocks(influence.rows, 128, [&](std::size_t first, std::size_t last) {
+    for (std::size_t row = first; row < last; ++row) {
+      for (const JudgeScore& score : scores) {
+        double change = 0;
+        for (const auto& [j, value] : score) {
+          change += value * (j < locations ? influence(row, j) : on_scales(row, j - locations));
+        }
+        variances[row] += square(change);
+      }
+    }
+    for (std::size_t h = 0; h < structure.terms.size(); ++h) {
+      if (has_judges[h]) continue;
+      const Term& term = structure.terms[h];
+      Matrix moves(last - first, term.sources.size());
+      for (std::size_t row = first; row < last; ++row) {
+        std::ranges::copy(joint.point.natural_change(term, {influence.row(row), influence.columns},
+                                                     {on_scales.row(row), on_scales.columns}),
+                          moves.row(row - first));
+      }
+      const Numbers own = joint.curvature.frames[h]->quadratic_forms(moves);
+      for (std::size_t row = first; row < last; ++row) variances[row] += own[row - first];
+    }
+  });
+  return variances;
+}
+
+void add_judge_reliability(const Judgements&, const Options&, Statistics&) {}
+
+}  // namespace ogive::rasch_cj

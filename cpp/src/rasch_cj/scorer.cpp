@@ -1,0 +1,82 @@
+#include "rasch_cj/scorer.hpp"
+
+#include <algorithm>
+
+#include "numeric/parallel.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+constexpr int kMostTabulatedScores = 4000;
+
+std::vector<Numbers> scaled(std::vector<Numbers> thresholds, double factor) {
+  for (Numbers& item : thresholds) {
+    for (double& tau : item) tau *= factor;
+  }
+  return thresholds;
+}
+
+}  // namespace
+
+Scorer::Scorer(std::vector<Numbers> thresholds, TestScale scale, Normal persons)
+    : ruler(scaled(std::move(thresholds), scale.threshold_unit)), scale(scale), persons(persons) {}
+
+const Posterior& Scorer::posterior() const {
+  return posterior_.get(
+      [&] { return Posterior(ruler, {scale.own(persons.mean), scale.unit * persons.sd}); });
+}
+
+void Scorer::prepare(Estimator estimator) const {
+  ruler.shape();
+  if (estimator == Estimator::eap) posterior();
+  complete(estimator);
+}
+
+const std::vector<Measure>& Scorer::complete(Estimator estimator) const {
+  return complete_[static_cast<int>(estimator)].get([&] {
+    const int maximum = ruler.maximum(ruler.items());
+    std::vector<Measure> measures;
+    if (maximum > kMostTabulatedScores) return measures;
+    Workspace work = workspace();
+    select(estimator, ruler.items(), work);
+    for (int raw = 0; raw <= maximum; ++raw)
+      measures.push_back(measure_selected(estimator, raw, work));
+    return measures;
+  });
+}
+
+void Scorer::select(Estimator estimator, std::span<const std::int32_t> items,
+                    Workspace& work) const {
+  if (estimator != Estimator::eap) {
+    work.answered.select(items);
+  } else if (2 * items.size() < ruler.items().size()) {
+    posterior().weigh(items, false, work.weights);
+  } else {
+    work.missing.resize(ruler.items().size() + 1);
+    std::size_t missing = 0, next = 0;
+    for (const std::int32_t item : ruler.items()) {
+      work.missing[missing] = item;
+      const bool is_answered = items[std::min(next, items.size() - 1)] == item;
+      next += is_answered;
+      missing += !is_answered;
+    }
+    posterior().weigh(std::span(work.missing).first(missing), true, work.weights);
+  }
+}
+
+Measure Scorer::measure_selected(Estimator estimator, int raw, const Workspace& work) const {
+  return scale.common(estimator == Estimator::eap   ? posterior().moments(work.weights, raw)
+                      : estimator == Estimator::wle ? work.answered.warm(raw)
+                                                    : work.answered.maximum_likelihood(raw));
+}
+
+Measure Scorer::measure(Estimator estimator, std::span<const std::int32_t> items, int raw,
+                        Workspace& workspace) const {
+  if (items.size() == ruler.items().size() && !complete(estimator).empty()) {
+    return complete(estimator)[raw];
+  }
+  select(estimator, items, workspace);
+  return measure_selected(estimator, raw, workspace);
+}
+
+}  // namespace ogive::rasch_cj
