@@ -50,7 +50,7 @@ def fit_command(fit: Callable[..., Fit]) -> Callable[..., None]:
         "--out",
         type=click.Path(file_okay=False, path_type=Path),
         metavar="DIR",
-        help="A folder for the tables and the bank.",
+        help="A folder for the tables, the bank and the report.",
     )
     @overwrite_option
     @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
@@ -103,6 +103,7 @@ def _save(fit: Fit, folder: Path, overwrite: bool) -> None:
                 write_csv(table, file)
         if fit.has_bank:
             fit.bank.save(staging / "bank.json")
+        fit.report(staging / "report.html")
         names = sorted(file.name for file in staging.iterdir())
         record = json.dumps(_record(fit) | {"files": names}, indent=2)
         (staging / _RECORD).write_text(record + "\n")
