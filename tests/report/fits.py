@@ -19,7 +19,16 @@ def sdt(names=NAMES, persons=200, **options):
     return ogive.fit_sdt(table.set_axis(names, axis=1), 4, **options)
 
 
-FAMILIES = [dual, sdt]
+def rasch(names=NAMES, persons=200, **options):
+    data = ogive.rasch_cj.simulate(
+        persons, len(names), n_categories=3, n_comparisons=500, n_judges=4, seed=1
+    )
+    renamed = dict(zip(data.responses, names, strict=True))
+    comparisons = data.comparisons.replace(renamed | {"J1": "<script>$_$</script>"})
+    return ogive.fit_rasch_cj(data.responses.rename(columns=renamed), comparisons, **options)
+
+
+FAMILIES = [dual, sdt, rasch]
 
 
 class Page(HTMLParser):

@@ -14,6 +14,7 @@ from tests.report import fits
 from tests.report.fits import FAMILIES, Page
 from tests.support import run_python
 
+ANCHORS = pd.DataFrame({"item": "I1", "k": [1, 2], "tau": [0.0, 1.0]})
 AWKWARD = [
     "<script>a</script>",
     '"><img src=x>',
@@ -142,6 +143,10 @@ def test_cells_are_formatted_for_readers():
         (fits.sdt, {}, "Warm, T. A.", "Wilson"),
         (fits.sdt, {"method": "approximate"}, "Wilson, E. B.", "Warm"),
         (fits.sdt, {"method": "joint"}, "joint maximum", "marginal"),
+        (fits.rasch, {}, "sum to zero", "Plackett"),
+        (fits.rasch, {"units": {"comparisons": 1}}, "every unit at 1", "unit estimated"),
+        (fits.rasch, {"prior_sd": 2}, "normal prior with SD 2", "Anchored"),
+        (fits.rasch, {"anchors": ANCHORS}, "Anchored items", "sum to zero"),
         (fits.dual, {"pdd_max": 4}, "truncated at 4", "grid"),
         (fits.dual, {"model": "continuous"}, "Pearson", "Olsson"),
         (fits.dual, {"mean_pdd": 0.2}, "set to 0.2", "identified"),
@@ -153,6 +158,13 @@ def test_methods_describe_the_fit_that_was_made(family, options, said, unsaid):
     text = str(family(**options).methods())
     assert said in text
     assert unsaid not in text
+
+
+def test_command_line_writes_the_report(tmp_path):
+    ogive.sdt.simulate(100, 4).responses.to_csv(tmp_path / "answers.csv", index=False)
+    run_python("-m", "ogive", "sdt", tmp_path / "answers.csv", "--m", 4, "--out", tmp_path / "out")
+    page = Page((tmp_path / "out" / "report.html").read_text(encoding="utf-8"))
+    assert "100 persons, 4 items" in page.texts
 
 
 def test_pyplot_is_never_loaded():

@@ -10,9 +10,9 @@ from tests.report import fits
 from tests.report.fits import FAMILIES
 
 
-def assert_points_are_band_means(axes, fit, scores):
-    bands, _ = bands_of(fit.persons)
-    frame = pd.DataFrame({"x": fit.persons["location"].to_numpy(), "y": np.asarray(scores, float)})
+def assert_points_are_band_means(axes, persons, scores):
+    bands, _ = bands_of(persons)
+    frame = pd.DataFrame({"x": persons["location"].to_numpy(), "y": np.asarray(scores, float)})
     expected = frame[bands >= 0].groupby(bands[bands >= 0]).mean()
     assert len(expected) >= 3
     np.testing.assert_allclose(axes.lines[1].get_xydata(), expected, atol=1e-10)
@@ -54,7 +54,7 @@ def test_dual_points_are_observed_means(model, long):
     fit = ogive.fit_dual(given, na_codes=[-99])
     for axes, item in zip(fit.plot("curves", items=["I5", "I2"]).axes, ["I5", "I2"], strict=True):
         assert axes.get_title("left") == item
-        assert_points_are_band_means(axes, fit, table[item])
+        assert_points_are_band_means(axes, fit.persons, table[item])
 
 
 def test_sdt_curves_and_information_follow_the_model():
@@ -118,3 +118,41 @@ def test_the_articles_figures_by_task_condition_and_set():
     assert (y1 - y0) / (x1 - x0) == pytest.approx(
         ogive.sdt.rasch_comparison(fit, sets).lines.slope[0]
     )
+
+
+def test_questions_with_one_stem_stay_distinct():
+    fit = fits.sdt([f"During the last month, how often did you feel {k} things?" for k in range(6)])
+    titles = [axes.get_title("left") for axes in fit.plot("curves").axes]
+    assert titles == [f"…{k} things?" for k in range(6)]
+
+
+def test_rasch_points_are_each_tests_recoded_scores():
+    table = ogive.rasch_cj.simulate(1200, 6, n_categories=3, seed=5).responses
+    tests = {"first": table[:600] + 1, "second": table.iloc[600:, ::-1] + 1}
+    fit = ogive.fit_rasch_cj(tests)
+    grid = fit.plot("curves", items="I2").axes
+    for axes, (name, answers) in zip(grid, tests.items(), strict=True):
+        assert axes.get_title("left") == f"I2 ({name})"
+        own = fit.persons[fit.persons["test"] == name]
+        assert_points_are_band_means(axes, own, answers["I2"] - 1)
+
+
+def test_frames_mark_the_items_that_differ():
+    data = ogive.rasch_cj.simulate(
+        1500, 16, locations=np.linspace(-2, 2, 16), n_comparisons=4000, seed=6
+    )
+    swapped = data.responses.rename(columns={"I6": "I11", "I11": "I6"})
+    fit = ogive.fit_rasch_cj(swapped, data.comparisons)
+    (axes,) = fit.plot("frames").axes
+    assert {text.get_text() for text in axes.texts} == {"I6", "I11"}
+    rows = fit.invariance.items.query("p_adj < 0.05").sort_values("p_adj")
+    np.testing.assert_array_equal(axes.lines[2].get_xydata(), rows[["reference", "judgements"]])
+
+
+def test_judgements_alone_have_no_plots_of_persons():
+    data = ogive.rasch_cj.simulate(0, 6, n_comparisons=300, n_judges=3, seed=7)
+    fit = ogive.fit_rasch_cj(comparisons=data.comparisons)
+    assert fit.plot_kinds == ["items", "judges", "thresholds"]
+    with pytest.raises(ogive.InputError, match="there are no responses"):
+        fit.plot("curves")
+    assert len(fits.Page(fit.report()).images) == 2

@@ -54,7 +54,7 @@ def plots(fit: DualFit) -> dict[str, Plot]:
             "Threshold map",
             partial(locations.threshold_map, near.assign(disordered=False), steps, _UNIT),
             "continuous items have no thresholds" if fit.model == "continuous" else no_items,
-            in_report=fit.model == 'graded',
+            in_report=fit.model == "graded",
         ),
         "curves": Plot(
             "Item curves",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from inspect import signature
+from os.path import commonprefix
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,6 +70,16 @@ def label(value: object, longest: int = 28) -> str:
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
+def labels(values: Iterable[object], longest: int) -> list[str]:
+    """Long names first lose the opening words that all share, as a survey's questions do."""
+    texts = list(map(str, values))
+    shared = commonprefix([text[:-1] for text in texts])  # noqa: RUF071 (these are not paths)
+    stem = re.match(r"(.*[\W_])?", shared)
+    if stem and stem.end() > 1 and len(set(texts)) > 1 and max(map(len, texts)) > longest:
+        texts = [f"…{text[stem.end() :]}" for text in texts]
+    return [label(text, longest) for text in texts]
+
+
 def colour(number: int) -> str:
     return PALETTE[number % len(PALETTE)]
 
@@ -98,10 +109,10 @@ def title(axes: Axes, text: str) -> None:
 
 def legend(axes: Axes) -> None:
     """The axes' entries, above the whole figure, where they hide no data."""
-    handles, labels = axes.get_legend_handles_labels()
+    handles, names = axes.get_legend_handles_labels()
     if 0 < len(handles) <= 2 * len(PALETTE):
         axes.figure.legend(
-            handles, labels, loc="outside upper right", ncols=4, frameon=False, fontsize=9
+            handles, names, loc="outside upper right", ncols=4, frameon=False, fontsize=9
         )
 
 

@@ -117,6 +117,8 @@ def item_curves(
     columns = 3 if len(rows) in (5, 6, 9) else _COLUMNS
     height = 1.75 if len(rows) > 4 else 2.6
     grid = canvas.panels(figure, len(rows), columns, height, sharex=True, sharey=True)
+    several = len(tests) > 1
+    names = canvas.labels(rows["item"], 13 if several else 24)
     rows = rows.assign(panel=range(len(rows)))
     locations = _grid(tests)
     for number, own in rows.groupby("test"):
@@ -125,10 +127,7 @@ def item_curves(
             axes, curves = grid[panel], test.curves(item, locations)
             axes.plot(locations, curves["expected_score"], color=BLUE, linewidth=1.6)
             axes.update_datalim([(locations[0], score) for score in curves["scores"]])
-            name = (
-                label(item, 22) if len(tests) == 1 else f"{label(item, 13)} ({label(test.name, 9)})"
-            )
-            canvas.title(axes, name)
+            canvas.title(axes, names[panel] + (f" ({label(test.name, 9)})" if several else ""))
         bands, centres = bands_of(test.persons)
         if test.observe is None:
             continue

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from ogive.errors import InputError
 from ogive.plotting import canvas
-from ogive.plotting.canvas import BLUE, FAINT, GREY, INK, ORANGE, RED, Numbers, label
+from ogive.plotting.canvas import BLUE, FAINT, GREY, INK, ORANGE, RED, Numbers
 from ogive.report.prose import MISFIT
 
 _MOST_ROWS = 60
@@ -18,7 +18,7 @@ _SAMPLED_ROWS = 30
 _MOST_CHOSEN = 300
 _MOST_INTERVALS = 150
 _BINS = 28
-_LINE_LETTERS = 58
+_LINE_LETTERS = 66
 
 
 def finite(values: Any) -> Numbers:
@@ -38,10 +38,8 @@ def item_person_map(
     left.invert_xaxis()
     left.set_ylabel(f"Location ({unit})")
     bins = np.digitize(items["location"], edges[1:-1])
-    lines = {
-        place: "  ".join(label(name, 18) for name in own)
-        for place, own in items["item"].groupby(bins)
-    }
+    names = pd.Series(canvas.labels(items["item"], 26), dtype=object)
+    lines = {place: ",  ".join(own) for place, own in names.groupby(bins)}
     if max(map(len, lines.values()), default=0) > _LINE_LETTERS:
         _histogram(right, items["location"], edges, ORANGE, "Items")
     else:
@@ -84,7 +82,7 @@ def _rows(
 
 def _labelled_rows(figure: Figure, names: Any, unit: str) -> Axes:
     (axes,) = canvas.panels(figure, height=0.7 + max(0.165 * len(names), 1.2))
-    axes.set_yticks(range(len(names)), [label(name, 36) for name in names], fontsize=8.5)
+    axes.set_yticks(range(len(names)), canvas.labels(names, 40), fontsize=8.5)
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(-0.7, len(names) - 0.3)
     axes.grid(axis="y", color=FAINT, linewidth=0.6)

@@ -55,6 +55,8 @@ class RaschFit(Fit):
         collapsed_units, runaway_units: Frames whose unit fell below 0.001 or rose above 1000.
     """
 
+    family = "rasch_cj"
+
     def __init__(
         self,
         core: Any,
