@@ -171,3 +171,20 @@ def test_the_command(ratings, tmp_path):
     assert ogive.load_bank(out / "bank.json") == fit.bank
     np.testing.assert_allclose(pd.read_csv(out / "persons.csv")["pdd"], fit.persons["pdd"])
     assert len(pd.read_csv(out / "items.csv")) == 6
+
+
+@pytest.mark.parametrize("labels", [[5, 4, 3, 2, 1], [0, 25, 50, 75, 100], list("abcde")])
+def test_persons_are_analysed_in_the_banks_codes(ratings, labels):
+    written = ratings.map(lambda code: labels[int(code) - 1])
+    written.loc[4, "I3"] = "z" if "a" in labels else 9
+    fit = ogive.fit_dual(written, categories=labels, na_codes=["z", 9])
+    analysis = ogive.dual.analyse_persons(fit.bank, written)
+    pd.testing.assert_frame_equal(analysis.persons, fit.persons)
+
+
+def test_consecutive_numbers_as_categories_keep_their_values(ratings):
+    for scale in (None, (-2, 2)):
+        fit = ogive.fit_dual(ratings - 3, categories=range(-2, 3), scale=scale)
+        assert fit.scale == (-2, 2)
+        scores = fit.bank.score_array((ratings - 3).to_numpy())
+        np.testing.assert_array_equal(scores.location, ogive.fit_dual(ratings).persons["location"])

@@ -92,8 +92,9 @@ struct Calibration {
 
 OGIVE_API Calibration calibrate(const Responses& responses, const Options& options = {});
 
-/// Two-step polychoric correlations; tetrachoric for two categories.
-OGIVE_API Matrix polychoric(const Responses& responses, bool columns_are_items = false);
+/// Two-step polychoric correlations; tetrachoric for two categories. Arguments are as in Options.
+OGIVE_API Matrix polychoric(const Responses& responses, bool columns_are_items = false,
+                            const std::optional<Scale>& scale = {});
 
 // The functions below take responses with a column per item of the bank, in its order.
 

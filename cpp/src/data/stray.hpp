@@ -7,13 +7,16 @@
 
 namespace ogive {
 
-/// Refuses a column that cannot be an item: a running number, or one with many values, such as
-/// age, among items with few.
+/// Refuses a column of whole numbers that evidently identify the rows.
+void refuse_running_numbers(const Responses& responses, const std::vector<Tally>& tallies);
+
+/// Refuses a column that cannot be an item: an identifier, or one such as age that has many
+/// or high values among ratings.
 void refuse_foreign_columns(const Responses& responses, const std::vector<Tally>& tallies);
 
 /// Refuses a value that looks like an undeclared missing code: a category beyond two or more codes
-/// used nowhere in the table, or a repeated value far outside continuous data. `if_real` tells the
-/// user how to keep such a value, as in "declare the categories".
+/// used nowhere in the table, or a repeated value or customary code far outside continuous data.
+/// `if_real` tells the user how to keep such a value, as in "declare the categories".
 void refuse_stray_codes(const Responses& responses, const std::vector<Tally>& tallies,
                         std::string_view if_real);
 

@@ -105,12 +105,14 @@ Matrix polychoric_matrix(const Sample& sample, std::vector<Note>& notes) {
   return result;
 }
 
-Matrix polychoric(const Responses& responses, bool columns_are_items) {
+Matrix polychoric(const Responses& responses, bool columns_are_items,
+                  const std::optional<Scale>& scale) {
   if (responses.items() < 2)
     refuse("Correlations need at least 2 items, not ", responses.items(), ". Give more columns.");
   std::vector<Note> notes;
   return polychoric_matrix(
-      read_sample(responses.copy(), {.kind = Kind::graded, .columns_are_items = columns_are_items}),
+      read_sample(responses.copy(),
+                  {.kind = Kind::graded, .scale = scale, .columns_are_items = columns_are_items}),
       notes);
 }
 

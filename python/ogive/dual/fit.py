@@ -7,10 +7,10 @@ import pandas as pd
 
 from ogive import _core
 from ogive.data.labels import Categories
-from ogive.data.responses import prepare_responses
+from ogive.data.responses import Responses, prepare_responses
 from ogive.data.tables import TableLike
 from ogive.dual.result import DualFit
-from ogive.dual.settings import TraitPrior, core_scale, core_scoring, optional_number
+from ogive.dual.settings import TraitPrior, core_scale, core_scoring, first_code, optional_number
 from ogive.options import one_of, thread_count
 
 MODELS = ("auto", "binary", "graded", "continuous")
@@ -61,21 +61,10 @@ def fit_dual(
     estimate_prior = isinstance(trait_prior, str) and trait_prior == "empirical"
     given_prior: Any = None if estimate_prior else trait_prior
     count = thread_count(threads)
-    data = prepare_responses(
-        responses,
-        id=id,
-        items=items,
-        na_codes=na_codes,
-        categories=categories,
-        first_code=1,
-        threads=count,
-    )
-    if scale is None and all(data.labels):
-        codes = [code for labels in data.labels for code in labels.values()]
-        scale = (min(codes), max(codes))
+    data = _ratings(responses, id, items, na_codes, categories, count)
     options = _core.dual.Options(
         model=one_of("model", model, MODELS),
-        scale=core_scale(scale),
+        scale=_declared_scale(scale, data),
         mean_pdd=optional_number("mean_pdd", mean_pdd),
         equal_idd="equal_idd" in restrictions,
         estimate_trait_prior=estimate_prior,
@@ -90,6 +79,7 @@ def fit_dual(
 def polychoric(
     responses: TableLike,
     *,
+    scale: Sequence[float] | None = None,
     id: object = None,
     items: Sequence[Any] | None = None,
     na_codes: object = None,
@@ -98,15 +88,36 @@ def polychoric(
 ) -> pd.DataFrame:
     """Two-step polychoric correlations (tetrachoric for two categories), from complete pairs."""
     count = thread_count(threads)
-    data = prepare_responses(
+    data = _ratings(responses, id, items, na_codes, categories, count)
+    matrix = _core.dual.polychoric(
+        data.core, items is not None, _declared_scale(scale, data), count
+    )
+    names = pd.Index(data.items)
+    return pd.DataFrame(matrix, index=names, columns=names)
+
+
+def _ratings(
+    responses: TableLike,
+    id: object,
+    items: Sequence[Any] | None,
+    na_codes: object,
+    categories: Categories | None,
+    threads: int,
+) -> Responses:
+    return prepare_responses(
         responses,
         id=id,
         items=items,
         na_codes=na_codes,
         categories=categories,
-        first_code=1,
-        threads=count,
+        first_code=first_code(categories),
+        threads=threads,
     )
-    matrix = _core.dual.polychoric(data.core, items is not None, count)
-    names = pd.Index(data.items)
-    return pd.DataFrame(matrix, index=names, columns=names)
+
+
+def _declared_scale(scale: Sequence[float] | None, data: Responses) -> Any:
+    """Categories for every item declare the scale too."""
+    if scale is None and all(data.labels):
+        codes = [code for labels in data.labels for code in labels.values()]
+        scale = (min(codes), max(codes))
+    return core_scale(scale)

@@ -1,5 +1,6 @@
 """Persons under a dual bank: scores, their reliability, and whether variances differ."""
 
+import json
 from functools import cached_property
 from typing import Any
 
@@ -9,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from ogive import _core
 from ogive.bank import Bank, status_column
-from ogive.data.labels import Categories
-from ogive.data.responses import Responses, prepare_responses
+from ogive.data.labels import Categories, Labels, labels_by_item
+from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
+from ogive.dual.settings import first_code
 from ogive.errors import InputError
 from ogive.options import seed_value, thread_count, whole_number
 
@@ -108,6 +110,11 @@ class PersonAnalysis:
             raise InputError(f"The {name} is not numeric. Give a number per person.") from error
 
 
+def _stored_labels(bank: Bank) -> list[Labels]:
+    items = json.loads(bank.to_json())["items"]
+    return [{label["text"]: label["code"] for label in item.get("labels", [])} for item in items]
+
+
 def analyse_persons(
     bank: Bank,
     responses: TableLike,
@@ -117,15 +124,16 @@ def analyse_persons(
     categories: Categories | None = None,
     threads: int | None = None,
 ) -> PersonAnalysis:
-    """A fit's person results, for known item parameters. Every item of the bank needs a column."""
+    """A fit's person results, for known item parameters. Every item of the bank needs a column.
+
+    Answers are read with the bank's categories, unless others are given, and its missing codes.
+    """
     count = thread_count(threads)
-    data = prepare_responses(
-        responses,
-        id=id,
-        items=bank.item_names,
-        na_codes=na_codes,
-        categories=categories,
-        first_code=1,
-        threads=count,
+    columns = item_columns(responses, id=id, items=bank.item_names)
+    labels = (
+        _stored_labels(bank)
+        if categories is None
+        else labels_by_item(categories, columns.items, first_code(categories))
     )
+    data = columns.checked(labels, bank._missing_codes(na_codes, scored=False), count)
     return PersonAnalysis(bank._core, data, count)
