@@ -19,11 +19,12 @@ auto threaded(Result (Fit::*result)() const) {
 
 Fit fit(const Responses& responses, const std::vector<Item>& items, sdt::Method method,
         std::optional<Responses> trials, const Array<std::int32_t>& groups,
-        std::vector<std::string> group_names, int threads) {
+        std::vector<std::string> group_names, bool columns_are_items, int threads) {
   const sdt::FitOptions options{method,
                                 std::move(trials),
                                 {groups.data(), groups.data() + groups.size()},
-                                std::move(group_names)};
+                                std::move(group_names),
+                                columns_are_items};
   return run(threads, [&] { return Fit(responses, items, options); });
 }
 

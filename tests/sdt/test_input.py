@@ -194,3 +194,17 @@ def test_command(tmp_path, monkeypatch):
 
 def test_the_example_script_runs():
     assert "Rasch against" in run_python("examples/sdt_article.py").stdout
+
+
+def test_an_unchosen_zero_is_still_an_option():
+    item = KEY.index[KEY != 1][0]
+    raw = (RAW - 1).replace({item: {0: np.nan}})
+    bank = ogive.fit_sdt(raw, 4, key=KEY - 1).bank
+    assert sdt.bank_table(bank)["options"].tolist() == [[0, 1, 2, 3]] * 6
+
+
+def test_subject_numbers_are_not_counts():
+    counts = sdt.simulate(20, 5, 2, trials=100, seed=1).responses.assign(subject=range(1, 21))
+    with pytest.raises(ogive.InputError, match="'subject' does not look like an item"):
+        ogive.fit_sdt(counts, 2, trials=100)
+    assert len(ogive.fit_sdt(counts, 2, trials=100, items=list(counts)).items) == 6

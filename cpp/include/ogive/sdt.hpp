@@ -66,6 +66,8 @@ struct FitOptions {
   /// Each person's index into `group_names`. Empty: all persons share one distribution.
   std::vector<std::int32_t> groups;
   std::vector<std::string> group_names;
+  /// The user chose the columns, so that no column of counts is refused as an identifier.
+  bool columns_are_items = false;
 };
 
 /// A calibration. Immutable and cheap to copy; costly results are computed on first use.

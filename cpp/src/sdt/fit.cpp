@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "data/stray.hpp"
 #include "numeric/message.hpp"
 #include "numeric/statistics.hpp"
 #include "sdt/calibration.hpp"
@@ -116,6 +117,12 @@ Fit::Contents::Contents(const Responses& responses, std::vector<Item> described,
   }
   given = count_answers(design.outcomes);
   design.totals = item_totals(design.outcomes, items.size());
+  // Row numbers add up to at least this, which spares most tables of counts a tally.
+  const double row_sum = given.size() * (given.size() - 1.0) / 2;
+  if (options.trials && !options.columns_are_items &&
+      std::ranges::max(design.totals, {}, &Count::right).right >= row_sum) {
+    refuse_running_numbers(source, tally_items(source));
+  }
   drop_unlocated(design.outcomes, usable_items(design));
 
   result = method == Method::marginal ? calibrate_marginal(design)

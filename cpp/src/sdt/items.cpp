@@ -1,7 +1,9 @@
 #include "sdt/items.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "data/cells.hpp"
 #include "data/stray.hpp"
@@ -63,15 +65,24 @@ std::vector<const Link*> check_items(std::span<Item> items) {
 void infer_options(std::span<Item> items, const Responses& responses) {
   if (std::ranges::none_of(items, lacks_options)) return;
   const std::vector<Tally> tallies = tally_items(responses);
+  std::map<double, std::set<double>> codes_by_m;
+  for (std::size_t j = 0; j < items.size(); ++j) {
+    if (!lacks_options(items[j])) continue;
+    link_of(items[j]);
+    for (const ValueCount& code : tallies[j].values) codes_by_m[items[j].m].insert(code.value);
+  }
   bool any_positions = false, any_observed = false;
   for (std::size_t j = 0; j < items.size(); ++j) {
     Item& item = items[j];
     if (!lacks_options(item)) continue;
-    link_of(item);
     const auto& seen = tallies[j].values;
     const auto fits = [&](double code) { return is_position(code, item); };
     if (std::ranges::all_of(seen, fits, &ValueCount::value)) {
       any_positions = true;
+      // Among items coded 0 to m − 1, one whose 0 nobody chose is no different.
+      const std::set<double>& shared = codes_by_m[item.m];
+      if (shared.size() == item.m && shared.contains(item.key.value_or(kNaN)))
+        item.options.assign(shared.begin(), shared.end());
     } else if (seen.size() == item.m) {
       any_observed = true;
       for (const ValueCount& code : seen) item.options.push_back(code.value);

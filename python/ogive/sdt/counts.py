@@ -28,7 +28,10 @@ def score_counts(
     na_codes: object = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """As `bank.score`, for numbers right out of `trials`, which is given as in `fit_sdt`."""
+    """As `bank.score`, for numbers right out of `trials`, which is given as in `fit_sdt`.
+
+    The bank's missing codes do not apply, since a 0 or a 9 may be a count: give `na_codes`.
+    """
     columns = item_columns(responses, id=id, is_item=set(bank.item_names).__contains__)
     missing = MissingCodes.declared(na_codes)
     scores = _core.sdt.score_counts(

@@ -94,6 +94,7 @@ def fit_sdt(
             if groups is None
             else numbered_groups(per_person("groups", groups, columns.persons))
         ),
+        items is not None,
         thread_count(threads),
     )
     notes: list[str | tuple[str, bool]] = [*columns.notes, *fixed.notes]
