@@ -90,10 +90,9 @@ void bind_rasch_cj(py::module_ module) {
 
   py::class_<Options>(module, "Options")
       .def(py::init<std::string, std::string, std::string, Texts, std::vector<Anchor>, int, double,
-                    bool, int, double, std::size_t>(),
+                    bool, int, double, std::optional<bool>>(),
            "objects"_a, "unit_estimator"_a, "winner_is"_a, "fixed_units"_a, "anchors"_a, "top_k"_a,
-           "prior_sd"_a, "declared_categories"_a, "max_iterations"_a, "tolerance"_a,
-           "exact_limit"_a);
+           "prior_sd"_a, "declared_categories"_a, "max_iterations"_a, "tolerance"_a, "exact"_a);
 
   py::class_<Overview>(module, "Overview")
       .def_readonly("failure", &Overview::failure)
@@ -109,6 +108,7 @@ void bind_rasch_cj(py::module_ module) {
       .def_readonly("comparisons", &Overview::comparisons)
       .def_readonly("rankings", &Overview::rankings)
       .def_readonly("contrasts", &Overview::contrasts)
+      .def_readonly("is_exact", &Overview::is_exact)
       .def_readonly("has_judges", &Overview::has_judges);
 
   py::class_<Fit, std::shared_ptr<Fit>>(module, "Fit")

@@ -86,7 +86,8 @@ struct Options {
   bool declared_categories = false;  ///< skips the search for stray and negative codes
   int max_iterations = 200;
   double tolerance = 1e-8;
-  std::size_t exact_limit = 5000;  ///< person mode: beyond it, standard errors are sampled
+  /// Person mode: whether to invert the information or to sample. By default its size decides.
+  std::optional<bool> exact;
 };
 
 /// What is known as soon as a fit ends.
@@ -102,6 +103,7 @@ struct Overview {
   std::int64_t persons = 0, comparisons = 0, rankings = 0;
   std::int64_t contrasts = 0;  ///< item mode
   bool has_judges = false;
+  bool is_exact = true;  ///< whether standard errors are exact, rather than sampled
 };
 
 /// A calibration. Results are computed when asked for, from any thread.

@@ -1,5 +1,7 @@
 // The locations' block of the information: A = Σ u² MᵀIM, plus the prior's precision.
 
+#include <stdexcept>
+
 #include "numeric/constants.hpp"
 #include "rasch_cj/joint.hpp"
 
@@ -33,8 +35,7 @@ void add_term(Matrix& matrix, const Term& term, const Information& information, 
   }
 }
 
-Matrix dense_block(const Structure& structure, const Point& point,
-                   std::span<const std::shared_ptr<const Information>> frames) {
+Matrix dense_block(const Structure& structure, const Point& point, FrameInformation frames) {
   const std::size_t count = structure.fixed.size();
   Matrix matrix(count, count);
   for (std::size_t h = 0; h < frames.size(); ++h) {
@@ -54,13 +55,60 @@ Matrix dense_block(const Structure& structure, const Point& point,
 
 }  // namespace
 
-void LocationSolver::solve(std::span<double> x) const {
-  dense ? dense->solve(x) : void(std::ranges::fill(x, kNaN));
+void LocationSolver::solve(std::span<double> x, double tolerance) const {
+  if (dense) return dense->solve(x);
+  if (sparse) return sparse->solve(x, 1, tolerance);
+  std::ranges::fill(x, kNaN);
+}
+
+const Cholesky& LocationSolver::factor() const {
+  if (!dense) throw std::logic_error("the information has no dense factor");
+  return *dense;
+}
+
+LocationSolver solver_for(const Structure& structure, const Point& point, FrameInformation frames,
+                          bool is_dense, std::shared_ptr<const Adjacency>* adjacency) {
+  const auto has_links = [](const auto& frame) { return !frame->weights.empty(); };
+  if (!structure.is_sparse || (is_dense && std::ranges::any_of(frames, has_links))) {
+    return location_solver(structure, point, frames);
+  }
+  const std::size_t count = structure.fixed.size();
+  std::shared_ptr<const Adjacency> own;
+  std::shared_ptr<const Adjacency>& graph = adjacency != nullptr ? *adjacency : own;
+  Information matrix{.diagonal = structure.prior_precision};
+  matrix.diagonal.resize(count);
+  std::vector<Arrow> links;
+  for (std::size_t h = 0; h < frames.size(); ++h) {
+    const Term& term = structure.terms[h];
+    const double factor = square(point.unit(term));
+    term.scatter(frames[h]->diagonal, factor, matrix.diagonal);
+    const std::size_t before = matrix.weights.size();
+    matrix.weights.insert(matrix.weights.end(), frames[h]->weights.begin(),
+                          frames[h]->weights.end());
+    for (double& weight : std::span(matrix.weights).subspan(before)) weight *= factor;
+    for (std::size_t k = 0; !graph && k < frames[h]->weights.size(); ++k) {
+      const auto [a, b] = (*frames[h]->links)[k];
+      links.push_back({term.sources[a].first, term.sources[b].first});
+    }
+  }
+  if (!graph)
+    graph = std::make_shared<const Adjacency>(
+        count, std::make_shared<const std::vector<Arrow>>(std::move(links)));
+  matrix.links = graph->links;
+  for (const std::int32_t origin : structure.origins) {
+    for (std::size_t k = graph->starts[origin]; k < graph->starts[origin + 1]; ++k) {
+      matrix.diagonal[origin] += 1 + matrix.weights[graph->link_numbers[k]];
+    }
+  }
+  LocationSolver solver{.size = count, .sparse = SparseSystem(graph, std::move(matrix))};
+  const auto widest = std::ranges::max_element(solver.sparse->scales());
+  if (square(*widest) * kLeastPivot > 1) solver.weakest = widest - solver.sparse->scales().begin();
+  return solver;
 }
 
 LocationSolver location_solver(const Structure& structure, const Point& point,
-                               std::span<const std::shared_ptr<const Information>> frames) {
-  LocationSolver solver;
+                               FrameInformation frames) {
+  LocationSolver solver{structure.fixed.size()};
   Numbers sizes(structure.fixed.size());
   for (const double ridge : {0.0, kLeastPivot / 10}) {
     Matrix matrix = dense_block(structure, point, frames);
@@ -78,7 +126,8 @@ LocationSolver location_solver(const Structure& structure, const Point& point,
     }
     return solver;
   }
-  return {.weakest = 0};
+  solver.weakest = 0;
+  return solver;
 }
 
 }  // namespace ogive::rasch_cj

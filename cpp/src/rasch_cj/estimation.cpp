@@ -27,35 +27,45 @@ class Approach : public Objective {
   Frame::Preconditioner solve_;
 };
 
-Estimate conclude(Joint& joint, Point point, const NewtonResult& result) {
+/// The scales' information is by default the joint likelihood's own.
+Estimate conclude(Joint& joint, Point point, const NewtonResult& result,
+                  const Matrix* scale_information = nullptr) {
   Estimate estimate{std::move(point), joint.loglik(), result.iterations, result.converged,
                     joint.curvature()};
-  estimate.converged &= estimate.curvature.locations->weakest < 0;
-  invert_scale_information(estimate, estimate.curvature.scale_information,
-                           estimate.curvature.own_scale_information);
+  Curvature& curvature = estimate.curvature;
+  if (scale_information != nullptr) curvature.scale_information = *scale_information;
+  const auto factor = Cholesky::factor(curvature.scale_information);
+  estimate.converged &= curvature.locations->weakest < 0;
+  for (std::size_t k = 0; k < estimate.point.scales.size(); ++k) {
+    estimate.converged &=
+        factor && factor->pivot(k) > 1e-10 * (1 + std::abs(curvature.own_scale_information[k]));
+  }
+  if (factor) estimate.scale_covariance = factor->inverse();
   return estimate;
 }
 
 /// Follows the profile likelihood of one unit to its limit, and keeps the best point seen.
-bool try_limit(Joint& joint, int scale, int direction, const Options& options, Point& best,
-               double& best_value) {
+bool try_limit(Joint& joint, int scale, int direction, Point& best, double& best_value) {
   const double limit = std::log(1.01 * Joint::kFarthestUnit);
   Flags held(best.scales.size());
   held[scale] = 1;
   bool improved = false;
-  for (Point point = best; direction * point.scales[scale] < limit;) {
-    point.scales[scale] = direction < 0 ? -limit : std::min(limit, point.scales[scale] + 1.5);
-    const double value = joint
-                             .maximise(point,
-                                       {std::min(options.max_iterations, 50),
-                                        1e-7 / std::exp(std::max(0.0, point.scales[scale]))},
-                                       held)
-                             .value;
+  Point point = best;
+  double before = best_value;
+  for (int rung = 1; direction * point.scales[scale] < limit; ++rung) {
+    double& log_unit = point.scales[scale];
+    log_unit = direction < 0 ? -limit : std::min(limit, log_unit + 1.5);
+    const double tolerance = 1e-6 / std::exp(std::max(0.0, log_unit));
+    const double value = joint.maximise(point, {50, tolerance}, held).value;
     if (!std::isfinite(value)) break;
-    if (value < best_value + 1e-9 * (improved ? -1 : 1000)) continue;
-    best = point;
-    best_value = value;
-    improved = true;
+    if (value > best_value + (improved ? -1e-9 : 1e-6)) {
+      best = point;
+      best_value = value;
+      improved = true;
+    }
+    // This far out, each rung changes the profile by under a quarter of what the last did.
+    if (rung >= 3 && best_value - value > 3 * std::abs(value - before)) break;
+    before = value;
   }
   return improved;
 }
@@ -70,26 +80,22 @@ double Estimate::scale_se(int scale) const {
   return scale >= 0 && converged ? std::sqrt(scale_covariance(scale, scale)) : kNaN;
 }
 
-void invert_scale_information(Estimate& estimate, const Matrix& information,
-                              std::span<const double> sizes) {
-  const auto factor = Cholesky::factor(information);
-  for (std::size_t k = 0; k < information.rows; ++k) {
-    estimate.converged &= factor && factor->pivot(k) > 1e-10 * (1 + std::abs(sizes[k]));
-  }
-  if (factor) estimate.scale_covariance = factor->inverse();
+Estimate fit_locations(Joint& joint, Point start, const Options& options,
+                       const Matrix& scale_information) {
+  NewtonResult result =
+      joint.maximise(start, newton_options(options), Flags(start.scales.size(), 1));
+  result.converged &= scale_information.rows > 0;
+  return conclude(joint, std::move(start), result, result.converged ? &scale_information : nullptr);
 }
 
-Estimate fit_alone(std::shared_ptr<Frame> frame, Numbers start, Indices origins,
-                   const Options& options) {
-  Approach approach(*frame);
+Estimate fit_alone(Structure lone, Numbers start, const Options& options) {
+  Approach approach(*lone.terms[0].frame);
   int steps = 0;
   for (const int most : {3, 60}) {
     const int allowed = std::min(most, options.max_iterations - 1 - steps);
     steps += maximise(approach, start, {allowed, options.tolerance / 10, 5, 20}).iterations;
   }
-  Term term{std::move(frame), std::vector<Range>(start.size())};
-  for (std::size_t i = 0; i < start.size(); ++i) term.sources[i].first = i;
-  Joint joint({{std::move(term)}, Flags(start.size()), std::move(origins)}, 0);
+  Joint joint(std::move(lone), 0);
   Point point{std::move(start), {}};
   NewtonResult result = joint.maximise(point, {options.max_iterations - steps, options.tolerance});
   result.iterations += steps;
@@ -108,7 +114,7 @@ Estimate fit_jointly(Joint& joint, Point start, const Options& options, double h
     if (1 / square(estimate.scale_se(term.log_unit)) > 16 + 2 * (highest_loglik - estimate.loglik))
       continue;
     for (const int direction : {1, -1}) {
-      improved |= try_limit(joint, term.log_unit, direction, options, start, result.value);
+      improved |= try_limit(joint, term.log_unit, direction, start, result.value);
     }
   }
   if (!improved) return estimate;
@@ -169,6 +175,11 @@ void report(Estimate& estimate, const Structure& structure, const Options& optio
         "objects that the frames share.";
   }
   estimate.converged = false;
+}
+
+void refuse_unconverged(const Overview& overview) {
+  if (overview.failure.empty()) return;
+  refuse("There is no bank, because the fit did not converge: ", overview.failure);
 }
 
 Table units_table(const Estimate& estimate, const Structure& structure, const Overview& overview) {

@@ -20,17 +20,17 @@ struct Estimate {
 };
 
 /// A frame on its own, in its natural parameters, with an origin in each block.
-Estimate fit_alone(std::shared_ptr<Frame> frame, Numbers start, Indices origins,
-                   const Options& options);
+Estimate fit_alone(Structure lone, Numbers start, const Options& options);
 
 /// The joint maximum. The likelihood can be higher at a unit of 0 or infinity than at a local
 /// maximum, so those limits are tried too, unless `highest_loglik`, a bound on the frames'
 /// sum, leaves too little to gain there beside what would be lost.
 Estimate fit_jointly(Joint& joint, Point start, const Options& options, double highest_loglik);
 
-/// Sets the scales' covariance from their information, or else clears `converged`.
-void invert_scale_information(Estimate& estimate, const Matrix& information,
-                              std::span<const double> sizes);
+/// The maximum over the locations, at scales that were estimated with this information. It has not
+/// converged if that is empty.
+Estimate fit_locations(Joint& joint, Point start, const Options& options,
+                       const Matrix& scale_information);
 
 /// Gives each frame after the first an index into the scales, unless its unit is fixed; −1 if so.
 Indices number_units(const Overview& overview, const Options& options);
@@ -38,6 +38,8 @@ Indices number_units(const Overview& overview, const Options& options);
 /// Records the outcome; a collapsed or runaway unit clears `converged`.
 void report(Estimate& estimate, const Structure& structure, const Options& options,
             const std::function<std::string(std::int32_t)>& describe_location, Overview& overview);
+
+void refuse_unconverged(const Overview& overview);
 
 /// The columns frame, unit, se and estimated.
 Table units_table(const Estimate& estimate, const Structure& structure, const Overview& overview);

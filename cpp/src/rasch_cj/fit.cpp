@@ -2,6 +2,7 @@
 
 #include "numeric/message.hpp"
 #include "rasch_cj/item_fit.hpp"
+#include "rasch_cj/person_fit.hpp"
 
 namespace ogive::rasch_cj {
 namespace {
@@ -26,9 +27,6 @@ void check_options(const Options& options) {
   if (!(options.prior_sd >= 1e-3) || (options.prior_sd > 1e3 && std::isfinite(options.prior_sd))) {
     refuse("prior_sd is ", options.prior_sd,
            ". Give 0.001 to 1000 logits, such as 3, or leave it out.");
-  }
-  if (options.exact_limit > kMaxDense) {
-    refuse("exact_limit is ", options.exact_limit, ". Give at most ", kMaxDense, ".");
   }
 }
 
@@ -67,7 +65,9 @@ std::shared_ptr<const Fit> fit(const Data& data, const Options& options) {
     overview.notes.push_back({message("Locations have a normal prior with SD ", options.prior_sd,
                                       ", which the log-likelihood leaves out.")});
   }
-  if (options.objects == "persons") refuse("Person mode is not available.");
+  if (options.objects == "persons") {
+    return std::make_shared<const PersonFit>(data, options, std::move(overview));
+  }
   return std::make_shared<const ItemFit>(data, options, std::move(overview));
 }
 

@@ -97,8 +97,10 @@ void ItemFit::fit_frames() {
       for (const Object member : frame.members) term.sources.push_back(design_.range(member));
       term.frame = judgement_frame(std::move(frame.orders), frame.members.size());
     }
-    separate_.push_back(is_worth_fitting ? fit_alone(term.frame, start, frame.origins(), options_)
-                                         : Estimate());
+    separate_.push_back(
+        is_worth_fitting
+            ? fit_alone(lone_structure(term.frame, frame.origins(), false), start, options_)
+            : Estimate());
     if (!separate_[h].converged) separate_[h].point.locations = start;
     centre_blocks(frame, separate_[h].point.locations);
   }

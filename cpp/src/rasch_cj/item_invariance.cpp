@@ -26,7 +26,7 @@ double chi_square_tail(double statistic, std::int64_t df) {
 /// factor · C M S: a row per object, centred in its group.
 Matrix separate_slopes(const Estimate& separate, std::span<const Range> parameters,
                        const Components& groups, double factor) {
-  const Matrix covariance = separate.curvature.locations->dense->inverse();
+  const Matrix covariance = separate.curvature.locations->factor().inverse();
   Matrix slopes(parameters.size(), covariance.rows);
   for (std::size_t j = 0; j < covariance.rows; ++j) {
     Numbers column(parameters.size());
@@ -170,16 +170,17 @@ Table ItemFit::dif(const LabelColumn& groups) const {
       grouped.push_back(row);
     }
     offset += test.answers.persons();
-    const Estimate pooled =
-        grouped.size() == test.informative.size() || !separate_[t].converged
-            ? separate_[t]
-            : fit_alone(std::make_shared<ConditionalFrame>(test.answers, grouped, test.maxima),
-                        separate_[t].point.locations, design.origins(), options_);
+    const Estimate pooled = grouped.size() == test.informative.size() || !separate_[t].converged
+                                ? separate_[t]
+                                : fit_alone(lone_structure(std::make_shared<ConditionalFrame>(
+                                                               test.answers, grouped, test.maxima),
+                                                           design.origins(), false),
+                                            separate_[t].point.locations, options_);
     if (!pooled.converged || !joint_.converged) {
       refuse("The persons with a group do not calibrate '", test.name, "' alone, so its items ",
              "cannot be compared across groups. Leave out the items with rare scores.");
     }
-    const Matrix root = pooled.curvature.locations->dense->inverse_factor();
+    const Matrix root = pooled.curvature.locations->factor().inverse_factor();
     for (std::size_t group = 0; group < rows.size(); ++group) {
       if (rows[group].empty()) continue;
       ConditionalFrame frame(test.answers, rows[group], test.maxima);

@@ -25,7 +25,7 @@ void ItemFit::for_each_root(bool of_items,
                             const std::function<void(std::span<const double>)>& visit) const {
   const Curvature& curvature = joint_.curvature;
   const Matrix& own =
-      inverse_factor_.get([&] { return curvature.locations->dense->inverse_factor(); });
+      inverse_factor_.get([&] { return curvature.locations->factor().inverse_factor(); });
   const Matrix scales =
       curvature.drift.rows == 0
           ? Matrix()
@@ -206,9 +206,7 @@ Table ItemFit::persons_table() const {
 }
 
 Panel ItemFit::panel() const {
-  if (!overview_.has_judges)
-    refuse("There are no judges. Name the column that holds them in judge.");
-  Panel panel{&design_.judgements, {}};
+  Panel panel(design_.judgements);
   std::map<Object, std::int32_t> members;
   for (std::size_t h = design_.tests.size(); h < design_.frames.size(); ++h) {
     members.clear();
@@ -227,7 +225,7 @@ Table ItemFit::clustered_table() const {
   const Panel judged = panel();
   Numbers clustered = errors(true);
   if (joint_.converged) {
-    const Matrix inverse = joint_.curvature.locations->dense->inverse();
+    const Matrix inverse = joint_.curvature.locations->factor().inverse();
     Matrix contrasts(design_.items.size(), design_.locations());
     for (std::size_t item = 0; item < contrasts.rows; ++item) {
       for (std::size_t j = 0; j < origin_weights_.size(); ++j)
@@ -253,13 +251,12 @@ Statistics ItemFit::reliability() const {
     statistics.emplace_back("persons", separation_reliability(measures().numbers("location"),
                                                               measures().numbers("se")));
   }
-  if (overview_.has_judges) add_judge_reliability(design_.judgements, options_, statistics);
+  add_judge_reliability(design_.judgements, options_, statistics);
   return statistics;
 }
 
 Bank ItemFit::bank() const {
-  if (!joint_.converged)
-    refuse("There is no bank, because the fit did not converge: ", overview_.failure);
+  refuse_unconverged(overview_);
   return calibration().bank();
 }
 

@@ -10,6 +10,10 @@ namespace {
 
 /// Steps on a singular information matrix after which a search has evidently left for infinity.
 constexpr int kMostWeakSteps = 8;
+/// Below this size, factoring is quicker than conjugate gradients.
+constexpr std::size_t kFewLocations = 80;
+/// Newton's method loses little when its equations are solved only this closely.
+constexpr double kStepTolerance = 1e-4;
 
 /// The range of the differences: a common shift changes no information that is kept for long.
 double distance(const Numbers& a, const Numbers& b) {
@@ -65,6 +69,24 @@ Numbers Point::natural_change(const Term& term, std::span<const double> location
   return change;
 }
 
+Term whole_term(std::shared_ptr<Frame> frame) {
+  Term term{std::move(frame), {}};
+  term.sources.resize(term.frame->size());
+  for (std::size_t i = 0; i < term.sources.size(); ++i) term.sources[i].first = i;
+  return term;
+}
+
+Structure lone_structure(std::shared_ptr<Frame> frame, Indices origins, bool is_sparse) {
+  const std::size_t size = frame->size();
+  return {{whole_term(std::move(frame))}, Flags(size), std::move(origins), {}, {}, is_sparse};
+}
+
+bool has_runaway_unit(const Structure& structure, const Point& point) {
+  return std::ranges::any_of(structure.terms, [&](const Term& term) {
+    return std::abs(std::log(point.unit(term))) > std::log(Joint::kFarthestUnit);
+  });
+}
+
 Joint::Joint(Structure structure, std::size_t scales)
     : structure_(std::move(structure)),
       point_{Numbers(structure_.fixed.size()), Numbers(scales)},
@@ -77,7 +99,7 @@ NewtonResult Joint::maximise(Point& point, NewtonOptions options, Flags held) {
   held_.resize(point.scales.size());
   weak_steps_ = 0;
   if (std::ranges::count(held_, 0) > 0) options.max_step = 2;
-  if (point.locations.size() > 400) options.reuse = 6;
+  if (point.locations.size() > 400 && !structure_.is_sparse) options.reuse = 6;
   Numbers x = point.locations;
   x.insert(x.end(), point.scales.begin(), point.scales.end());
   const NewtonResult result = ogive::maximise(*this, x, options);
@@ -111,6 +133,7 @@ double Joint::evaluate(std::span<const double> x, std::span<double> gradient) {
       gradient[count + term.log_unit] = dot(state.gradient, state.eta) + point_.shift(term) * total;
     }
   }
+  scale_gradient_.assign(gradient.begin() + count, gradient.end());
   double value = loglik_;
   for (std::size_t i = 0; i < structure_.prior_precision.size(); ++i) {
     const double deviation = x[i] - structure_.prior_mean[i];
@@ -122,42 +145,41 @@ double Joint::evaluate(std::span<const double> x, std::span<double> gradient) {
 }
 
 void Joint::update_information(std::span<const double>) {
-  update(false);
+  update_locations(false);
+  update_drift(update_border(), kStepTolerance);
   weak_steps_ = curvature_.locations->weakest >= 0 ? weak_steps_ + 1 : 0;
 }
 
-const Curvature& Joint::curvature() {
+const Curvature& Joint::curvature(bool with_drift) {
   held_.assign(point_.scales.size(), 0);
-  update(true);
+  update_locations(true);
+  Matrix own = update_border();
+  if (with_drift) update_drift(std::move(own), LocationSolver::kFull);
   return curvature_;
 }
 
-void Joint::update(bool exactly) {
-  if (!is_exact_) {
-    is_exact_ = true;
-    for (std::size_t h = 0; h < states_.size(); ++h) {
-      Frame& frame = *structure_.terms[h].frame;
-      State& state = states_[h];
-      if (frame.slack() > 0) {
-        const double moved = distance(state.eta, state.informed_at);
-        if (moved < 1e-12) continue;
-        if (!exactly && moved < frame.slack()) {
-          is_exact_ = false;
-          continue;
-        }
-      }
-      remember(h, state.eta, std::make_shared<const Information>(frame.information(state.eta)));
+void Joint::update_locations(bool exactly) {
+  if (is_exact_) return;
+  is_exact_ = true;
+  for (std::size_t h = 0; h < states_.size(); ++h) {
+    Frame& frame = *structure_.terms[h].frame;
+    State& state = states_[h];
+    const double moved = frame.slack() > 0 ? distance(state.eta, state.informed_at) : kInfinity;
+    if (moved < 1e-12) continue;
+    if (!exactly && moved < frame.slack()) {
+      is_exact_ = false;
+      continue;
     }
-    curvature_.locations = nullptr;
-    curvature_.locations = std::make_shared<const LocationSolver>(
-        location_solver(structure_, point_, curvature_.frames));
+    remember(h, state.eta, std::make_shared<const Information>(frame.information(state.eta)));
   }
-  update_scales();
+  curvature_.locations = nullptr;
+  curvature_.locations = std::make_shared<const LocationSolver>(solver_for(
+      structure_, point_, curvature_.frames, point_.locations.size() < kFewLocations, &adjacency_));
 }
 
 // With v = ∂η/∂(log u) = η + c and g the frame's gradient, B has the columns uMᵀ(Iv − g) and
 // −uMᵀI1.
-void Joint::update_scales() {
+Matrix Joint::update_border() {
   const std::size_t scales = point_.scales.size(), count = point_.locations.size();
   Matrix border(scales, count), own(scales, scales);
   for (std::size_t h = 0; h < states_.size(); ++h) {
@@ -180,6 +202,13 @@ void Joint::update_scales() {
       }
     }
   }
+  curvature_.border = std::move(border);
+  return own;
+}
+
+void Joint::update_drift(Matrix own, double tolerance) {
+  const Matrix& border = curvature_.border;
+  const std::size_t scales = border.rows, count = border.columns;
   curvature_.drift = Matrix(scales, count);
   curvature_.own_scale_information.resize(scales);
   for (std::size_t k = 0; k < scales; ++k) {
@@ -187,7 +216,7 @@ void Joint::update_scales() {
     if (held_[k]) continue;
     const std::span drift(curvature_.drift.row(k), count);
     for (std::size_t i = 0; i < count; ++i) drift[i] = structure_.fixed[i] ? 0 : -border(k, i);
-    curvature_.locations->solve(drift);
+    curvature_.locations->solve(drift, tolerance);
     for (std::size_t j = 0; j < scales; ++j) own(k, j) += dot(drift, {border.row(j), count});
   }
   scale_solver_ = AscentSolver(own);
@@ -197,11 +226,8 @@ void Joint::update_scales() {
 void Joint::solve(std::span<double> direction) {
   const std::size_t count = point_.locations.size();
   const auto locations = direction.first(count), scales = direction.subspan(count);
-  const auto has_left = [&](const Term& term) {
-    return term.log_unit >= 0 && !held_[term.log_unit] &&
-           std::abs(point_.scales[term.log_unit]) > std::log(kFarthestUnit);
-  };
-  if (weak_steps_ > kMostWeakSteps || std::ranges::any_of(structure_.terms, has_left)) {
+  const bool are_scales_free = std::ranges::count(held_, 1) == 0;
+  if (weak_steps_ > kMostWeakSteps || (are_scales_free && has_runaway_unit(structure_, point_))) {
     std::ranges::fill(direction, kNaN);
     return;
   }
@@ -209,7 +235,7 @@ void Joint::solve(std::span<double> direction) {
     scales[k] = held_[k] ? 0 : scales[k] + dot({curvature_.drift.row(k), count}, locations);
   }
   scale_solver_.solve(scales);
-  curvature_.locations->solve(locations);
+  curvature_.locations->solve(locations, kStepTolerance);
   for (std::size_t k = 0; k < scales.size(); ++k) {
     if (held_[k]) scales[k] = 0;
     for (std::size_t i = 0; i < count; ++i) locations[i] += scales[k] * curvature_.drift(k, i);

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "numeric/newton.hpp"
-#include "rasch_cj/frame.hpp"
+#include "rasch_cj/sparse.hpp"
 
 namespace ogive::rasch_cj {
 
@@ -48,22 +48,48 @@ struct Structure {
   Indices origins;  ///< a location from each set that the likelihood lets move as one
   /// Independent normal priors on the locations, if any.
   Numbers prior_mean, prior_precision;
+  /// Whether every frame is sparse, no location is fixed and none is averaged.
+  bool is_sparse = false;
 };
+
+/// A frame whose natural parameters are the locations themselves.
+Term whole_term(std::shared_ptr<Frame> frame);
+Structure lone_structure(std::shared_ptr<Frame> frame, Indices origins, bool is_sparse);
+
+bool has_runaway_unit(const Structure& structure, const Point& point);
 
 /// Solves with the locations' block A of the information. Where there are origins A is singular,
 /// and this is a generalised inverse, which is right for every contrast.
 struct LocationSolver {
+  static constexpr double kFull = 1e-11;
+
+  std::size_t size;
   std::optional<Cholesky> dense;
+  std::optional<SparseSystem> sparse;
   /// A location that the data leave all but undetermined, or −1.
   std::int32_t weakest = -1;
 
-  void solve(std::span<double> x) const;
+  /// `tolerance` matters only to a sparse system.
+  void solve(std::span<double> x, double tolerance = kFull) const;
+  /// Of a dense solver whose matrix was finite.
+  const Cholesky& factor() const;
 };
+
+using FrameInformation = std::span<const std::shared_ptr<const Information>>;
+
+/// Assembles a dense A from the frames' information.
+LocationSolver location_solver(const Structure& structure, const Point& point,
+                               FrameInformation frames);
+/// A sparse A, unless `is_dense` or the structure says otherwise. `adjacency` is kept between
+/// calls.
+LocationSolver solver_for(const Structure& structure, const Point& point, FrameInformation frames,
+                          bool is_dense, std::shared_ptr<const Adjacency>* adjacency = nullptr);
 
 /// The observed information [A B; Bᵀ C] at a point, by blocks.
 struct Curvature {
   std::vector<std::shared_ptr<const Information>> frames;
   std::shared_ptr<const LocationSolver> locations;
+  Matrix border;                  ///< Bᵀ
   Matrix drift;                   ///< −(A⁻¹B)ᵀ: how the best locations move with each scale
   Matrix scale_information;       ///< C − BᵀA⁻¹B
   Numbers own_scale_information;  ///< the diagonal of C
@@ -79,13 +105,15 @@ class Joint : public Objective {
 
   /// Moves `point` to the maximum over the locations and the scales that are not `held`.
   NewtonResult maximise(Point& point, NewtonOptions options, Flags held = {});
-  /// Exact, at the point last evaluated, with every scale free.
-  const Curvature& curvature();
+  /// Exact, at the point last evaluated, with every scale free. Without the drift it stops
+  /// at the border.
+  const Curvature& curvature(bool with_drift = true);
   /// Offers information that is already known, to spare the first steps computing it.
   void remember(std::size_t term, Numbers eta, std::shared_ptr<const Information> information);
 
   /// Without the prior, at the point last evaluated.
   double loglik() const { return loglik_; }
+  const Numbers& scale_gradient() const { return scale_gradient_; }
   Structure& structure() { return structure_; }
 
   double evaluate(std::span<const double> x, std::span<double> gradient) override;
@@ -97,8 +125,10 @@ class Joint : public Objective {
     Numbers eta, gradient, informed_at;
   };
 
-  void update(bool exactly);
-  void update_scales();
+  void update_locations(bool exactly);
+  /// Returns C.
+  Matrix update_border();
+  void update_drift(Matrix own, double tolerance);
 
   Structure structure_;
   Point point_;
@@ -106,13 +136,11 @@ class Joint : public Objective {
   std::vector<State> states_;
   Curvature curvature_;
   AscentSolver scale_solver_;
+  std::shared_ptr<const Adjacency> adjacency_;
+  Numbers scale_gradient_;
   double loglik_ = 0;
   bool is_exact_ = false;  ///< whether the locations' solver is that of the point last evaluated
   int weak_steps_ = 0;
 };
-
-/// Assembles A from the frames' information.
-LocationSolver location_solver(const Structure& structure, const Point& point,
-                               std::span<const std::shared_ptr<const Information>> frames);
 
 }  // namespace ogive::rasch_cj

@@ -1,38 +1,18 @@
 #include "rasch_cj/judges.hpp"
 
+#include <utility>
+
+#include "numeric/message.hpp"
 #include "numeric/parallel.hpp"
 #include "rasch_cj/calibration.hpp"
 #include "rasch_cj/rankings.hpp"
+#include "rasch_cj/variances.hpp"
 
 namespace ogive::rasch_cj {
+namespace {
 
-// Each choice is one multinomial observation. Halving its squared residuals and their expectation
-// makes a choice between two the usual binary case.
-Table judge_fit(const Panel& panel, const Structure& structure, const Estimate& joint) {
-  std::vector<ResidualFit> fits(panel.judgements->judges.size());
-  Table::Integers counts(fits.size());
-  for (const auto& [term, orders] : panel.frames) {
-    const Numbers eta = joint.point.natural(structure.terms[term]);
-    Stages stages(orders, eta);
-    for (std::size_t k = 0; k < orders.judges.size(); ++k) {
-      stages.weigh(k);
-      const double count = orders.count(k);
-      counts[orders.judges[k]] += count;
-      double squares = 1;
-      for (std::size_t size = orders[k].size(), place = size - 1; joint.converged && place-- > 0;) {
-        const double chosen = stages.chosen[place], passed = stages.passed[place];
-        squares = square(chosen) + square(passed) * squares;
-        if (place >= orders.choices(k)) continue;
-        fits[orders.judges[k]] +=
-            {count * (1 - 2 * chosen + squares) / 2, count * (1 - squares) / 2,
-             count * passed / chosen / (size - place - 1), static_cast<std::size_t>(count)};
-      }
-    }
-  }
-  Table table{{{"judge", panel.judgements->judges}, {"n", counts}}};
-  add_mean_squares(table, fits);
-  return table;
-}
+/// One judge's part of the score, by location and then by scale, with zeros left out.
+using JudgeScore = std::vector<std::pair<std::int32_t, double>>;
 
 std::vector<JudgeScore> judge_scores(const Panel& panel, const Structure& structure,
                                      const Point& point) {
@@ -74,14 +54,53 @@ std::vector<JudgeScore> judge_scores(const Panel& panel, const Structure& struct
   return scores;
 }
 
+Flags have_judges(const Panel& panel, const Structure& structure) {
+  Flags flags(structure.terms.size());
+  for (const auto& [term, orders] : panel.frames) flags[term] = !orders.judges.empty();
+  return flags;
+}
+
+}  // namespace
+
+Panel::Panel(const Judgements& judgements) : judgements(&judgements) {
+  if (judgements.judges.empty()) refuse("There are no judges. Name their column in judge.");
+}
+
+// Each choice is one multinomial observation. Halving its squared residuals and their expectation
+// makes a choice between two the usual binary case.
+Table judge_fit(const Panel& panel, const Structure& structure, const Estimate& joint) {
+  std::vector<ResidualFit> fits(panel.judgements->judges.size());
+  Table::Integers counts(fits.size());
+  for (const auto& [term, orders] : panel.frames) {
+    const Numbers eta = joint.point.natural(structure.terms[term]);
+    Stages stages(orders, eta);
+    for (std::size_t k = 0; k < orders.judges.size(); ++k) {
+      stages.weigh(k);
+      const double count = orders.count(k);
+      counts[orders.judges[k]] += count;
+      double squares = 1;
+      for (std::size_t size = orders[k].size(), place = size - 1; joint.converged && place-- > 0;) {
+        const double chosen = stages.chosen[place], passed = stages.passed[place];
+        squares = square(chosen) + square(passed) * squares;
+        if (place >= orders.choices(k)) continue;
+        fits[orders.judges[k]] +=
+            {count * (1 - 2 * chosen + squares) / 2, count * (1 - squares) / 2,
+             count * passed / chosen / (size - place - 1), static_cast<std::size_t>(count)};
+      }
+    }
+  }
+  Table table{{{"judge", panel.judgements->judges}, {"n", counts}}};
+  add_mean_squares(table, fits);
+  return table;
+}
+
 Numbers clustered_variances(const Panel& panel, const Structure& structure, const Estimate& joint,
                             Matrix influence, const Matrix& drifts) {
   const Matrix on_scales = product(drifts, joint.scale_covariance);
   add_product(influence, 1, on_scales, joint.curvature.drift, Transpose::neither);
   const std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
   const auto locations = static_cast<std::int32_t>(influence.columns);
-  Flags has_judges(structure.terms.size());
-  for (const auto& [term, orders] : panel.frames) has_judges[term] = !orders.judges.empty();
+  const Flags has_judges = have_judges(panel, structure);
   Numbers variances(influence.rows);
   parallel_blocks(influence.rows, 128, [&](std::size_t first, std::size_t last) {
     for (std::size_t row = first; row < last; ++row) {
@@ -109,6 +128,30 @@ Numbers clustered_variances(const Panel& panel, const Structure& structure, cons
   return variances;
 }
 
-void add_judge_reliability(const Judgements&, const Options&, Statistics&) {}
+Numbers sampled_clustered_variances(const Panel& panel, const Structure& structure,
+                                    const Estimate& joint, const SparseSystem& system) {
+  const std::size_t count = joint.point.locations.size();
+  const Flags has_judges = have_judges(panel, structure);
+  auto frames = joint.curvature.frames;
+  for (std::size_t h = 0; h < frames.size(); ++h) {
+    if (has_judges[h]) frames[h] = std::make_shared<const Information>();
+  }
+  const LocationSolver unjudged = solver_for(structure, joint.point, frames, false);
+  std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
+  Noise noise = noise_with(unjudged.sparse ? unjudged.sparse->matrix() : system.matrix(), count);
+  for (JudgeScore& score : scores) {
+    std::erase_if(score,
+                  [&](const auto& entry) { return std::cmp_greater_equal(entry.first, count); });
+    for (const auto& [place, value] : score) noise.variances[place] += square(value);
+  }
+  noise.add = [&, add_unjudged = noise.add](Random& random, std::span<double> draws) {
+    add_unjudged(random, draws);
+    for (const JudgeScore& score : scores) {
+      const PerSide signs = random_signs(random);
+      for (const auto& [place, value] : score) add_draws(draws, place, value, signs);
+    }
+  };
+  return sampled_variances(system, {}, &noise);
+}
 
 }  // namespace ogive::rasch_cj

@@ -13,6 +13,9 @@ struct Panel {
     std::size_t term;
     Orders orders;
   };
+  /// Refuses judgements without judges.
+  explicit Panel(const Judgements& judgements);
+
   const Judgements* judgements;
   std::vector<Judged> frames;
 };
@@ -20,15 +23,14 @@ struct Panel {
 /// The columns judge, n, infit and outfit.
 Table judge_fit(const Panel& panel, const Structure& structure, const Estimate& joint);
 
-/// One judge's part of the score, by location and then by scale, with zeros left out.
-using JudgeScore = std::vector<std::pair<std::int32_t, double>>;
-std::vector<JudgeScore> judge_scores(const Panel& panel, const Structure& structure,
-                                     const Point& point);
-
 /// Sandwich variances of linear functions Cλ, with judges as clusters, given CA⁻¹ and C · driftᵀ.
 /// Frames without judges keep their model-based part.
 Numbers clustered_variances(const Panel& panel, const Structure& structure, const Estimate& joint,
                             Matrix influence, const Matrix& drifts);
+
+/// The same for the locations themselves, by sampling, with the scales taken as known.
+Numbers sampled_clustered_variances(const Panel& panel, const Structure& structure,
+                                    const Estimate& joint, const SparseSystem& system);
 
 /// Adds each frame's scale separation reliability and its split-half reliability by judge.
 void add_judge_reliability(const Judgements& judgements, const Options& options,

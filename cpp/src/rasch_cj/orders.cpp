@@ -38,6 +38,22 @@ Indices number_flagged(std::span<const std::uint8_t> flags) {
   return numbers;
 }
 
+Indices flagged(std::span<const std::uint8_t> flags) {
+  Indices positions;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i]) positions.push_back(i);
+  }
+  return positions;
+}
+
+Indices first_members(const Components& components) {
+  Indices members;
+  for (std::size_t node = 0; node < components.of_node.size(); ++node) {
+    if (components.of_node[node] == std::ssize(members)) members.push_back(node);
+  }
+  return members;
+}
+
 Orders merge_repeats(const Orders& orders, std::size_t objects) {
   if (!orders.are_pairs || objects * objects > 4 * orders.size()) {
     return {orders.are_pairs, orders.sign,    orders.objects,

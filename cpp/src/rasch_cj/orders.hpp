@@ -46,6 +46,9 @@ Orders renumber(const Orders& orders, std::span<const std::int32_t> numbers,
 /// Numbers the flagged entries from 0, and gives the others −1.
 Indices number_flagged(std::span<const std::uint8_t> flags);
 
+/// The positions of the flagged entries.
+Indices flagged(std::span<const std::uint8_t> flags);
+
 /// The same evidence without judges, and with repeated pairs counted where that saves work.
 Orders merge_repeats(const Orders& orders, std::size_t objects);
 
@@ -55,6 +58,8 @@ Flags mentioned(const Orders& orders, std::size_t objects);
 std::vector<Arrow> arrows_of(const Orders& orders, std::size_t objects);
 
 Components weak_components(std::size_t nodes, std::span<const Arrow> arrows);
+
+Indices first_members(const Components& components);
 
 /// Bradley-Terry for pairs, else Plackett-Luce.
 std::shared_ptr<SparseFrame> judgement_frame(Orders orders, std::size_t objects);

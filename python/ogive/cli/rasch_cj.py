@@ -55,11 +55,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--maxit", type=click.IntRange(1), default=200, metavar="N")
 @click.option("--tol", type=float, default=1e-8)
 @click.option(
-    "--exact-limit",
-    type=click.IntRange(0),
-    default=5000,
-    metavar="N",
-    help="The most persons with exact standard errors.",
+    "--exact/--sampled", default=None, help="Person mode's standard errors. Default: by size."
 )
 @_column_options
 @fit_command

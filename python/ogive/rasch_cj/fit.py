@@ -50,7 +50,7 @@ def fit_rasch_cj(
     winner_is: str = "higher",
     top_k: int | bool | None = None,
     prior_sd: float | None = None,
-    exact_limit: int = 5000,
+    exact: bool | None = None,
 ) -> RaschFit:
     """Put items, or persons, on one Rasch scale, with a unit for each source of evidence.
 
@@ -77,7 +77,8 @@ def fit_rasch_cj(
             them. If no ranking lists others, they are all the ranked objects. True takes every
             ranked row as a choice.
         prior_sd: A normal prior on the locations, which makes every one finite.
-        exact_limit: In person mode, the most persons for whom standard errors are exact.
+        exact: In person mode, whether to invert the information matrix or to sample from it. By
+            default standard errors are exact for up to 5,000 persons.
     """
     count_of_threads = thread_count(threads)
     known = Anchors().add(anchors)
@@ -92,7 +93,7 @@ def fit_rasch_cj(
         declared_categories=categories is not None,
         max_iterations=whole_number("maxit", maxit),
         tolerance=number("tol", tol),
-        exact_limit=whole_number("exact_limit", exact_limit, 0),
+        exact=None if exact is None else bool(exact),
     )
     tests = read_tests(responses, id, items, na_codes, categories, known, count_of_threads)
     notes = [note for test in tests.values() for note in test.notes]

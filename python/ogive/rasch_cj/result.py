@@ -16,6 +16,12 @@ from ogive.rasch_cj.columns import label_column
 from ogive.rasch_cj.summary import rasch_sections
 from ogive.summary import Section
 
+_INFLATION = 0.15
+_INFLATED = (
+    "The scale separation reliability of the {} is well above their split-half reliability. "
+    "Adaptive pairing, few judgements and judges who disagree all inflate it; report split halves."
+)
+
 
 class Invariance:
     """Whether the frames agree. What a mode does not test is None."""
@@ -82,6 +88,7 @@ class RaschFit(Fit):
         self.collapsed_units: list[str] = overview.collapsed_units
         self.runaway_units: list[str] = overview.runaway_units
         self.has_judges: bool = overview.has_judges
+        self.exact: bool = overview.is_exact
         self.invariance = Invariance(core, mode, threads)
         super().__init__([*notes, *overview.notes], overview.failure or None)
 
@@ -187,7 +194,12 @@ class RaschFit(Fit):
     @cached_property
     def reliability(self) -> dict[str, float]:
         """Separation reliabilities and, with judges, each frame's split-half reliability."""
-        return dict(self._core.reliability(self._threads))
+        reliability = dict(self._core.reliability(self._threads))
+        for frame in self.frames:
+            separation = reliability.get(f"{frame}_separation", 0)
+            if separation - reliability.get(f"{frame}_split_half", 0) > _INFLATION:
+                self._add_notes([(_INFLATED.format(frame), True)])
+        return reliability
 
     def dif(self, groups: ArrayLike) -> pd.DataFrame:
         """How much harder each item is for each group than for the others.

@@ -1,0 +1,220 @@
+#include "rasch_cj/laplace.hpp"
+
+#include <numeric>
+
+#include "numeric/parallel.hpp"
+#include "rasch_cj/variances.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+/// The gradient needs H⁻¹ on H's own pattern, a dozen times over, so it is sampled sooner than
+/// standard errors are. Traces average over persons, so few probes serve.
+constexpr std::size_t kMostExactTraces = 1000;
+constexpr std::size_t kPersonsTimesProbes = 160'000;
+
+/// Entries of H⁻¹: for each term, the variance of each link's difference or of each own location.
+struct Spreads {
+  std::vector<Numbers> of_terms;
+  Numbers of_persons;
+};
+
+/// x is the scales, then each group's μ and log σ. The determinant itself is never needed: values,
+/// which only guide step halving, come from the gradients at the two ends of a step.
+class Marginal : public Objective {
+ public:
+  Marginal(Structure structure, Point start, const Population& population, bool is_exact)
+      : joint_(std::move(structure), start.scales.size()),
+        point_(std::move(start)),
+        population_(population),
+        is_exact_(is_exact) {}
+
+  double evaluate(std::span<const double> x, std::span<double> gradient) override {
+    last_ = {{x.begin(), x.end()}, slope(x), origin_.value};
+    for (std::size_t k = 0; k < origin_.x.size(); ++k) {
+      last_.value += (x[k] - origin_.x[k]) * (last_.gradient[k] + origin_.gradient[k]) / 2;
+    }
+    std::ranges::copy(last_.gradient, gradient.begin());
+    return std::isfinite(dot(gradient, gradient)) ? last_.value : kNaN;
+  }
+
+  void update_information(std::span<const double>) override {
+    solver_ = AscentSolver(information());
+  }
+
+  void solve(std::span<double> direction) override {
+    origin_ = last_;
+    solver_.solve(direction);
+    if (has_runaway_unit(joint_.structure(), {{}, last_.x})) std::ranges::fill(direction, kNaN);
+  }
+
+  /// At the point last evaluated, by differences of the gradient.
+  Matrix information() {
+    constexpr double kStep = 1e-3;
+    const std::size_t size = last_.x.size();
+    const Numbers modes = point_.locations;
+    Matrix matrix(size, size);
+    for (std::size_t k = 0; k < size; ++k) {
+      Numbers x = last_.x;
+      x[k] += kStep;
+      const Numbers moved = slope(x);
+      point_.locations = modes;
+      for (std::size_t j = 0; j < size; ++j) {
+        matrix(k, j) += (last_.gradient[j] - moved[j]) / (2 * kStep);
+        matrix(j, k) += (last_.gradient[j] - moved[j]) / (2 * kStep);
+      }
+    }
+    return matrix;
+  }
+
+ private:
+  struct Visit {
+    Numbers x, gradient;
+    double value = 0;
+  };
+
+  /// Adds entry(a, b) = Cov(θ_a − θ_b) over links, and entry(a, −1) = Var θ_a elsewhere.
+  template <class Entry>
+  void add_spreads(const Curvature& curvature, Spreads& spreads, const Entry& entry) {
+    spreads.of_persons.resize(point_.locations.size());
+    for (std::size_t p = 0; p < point_.locations.size(); ++p) spreads.of_persons[p] += entry(p, -1);
+    spreads.of_terms.resize(curvature.frames.size());
+    for (std::size_t h = 0; h < curvature.frames.size(); ++h) {
+      const Information& own = *curvature.frames[h];
+      const auto& sources = joint_.structure().terms[h].sources;
+      Numbers& out = spreads.of_terms[h];
+      out.resize(own.diagonal.size() + own.weights.size());
+      for (std::size_t i = 0; i < own.diagonal.size(); ++i)
+        out[i] = spreads.of_persons[sources[i].first];
+      parallel_blocks(own.weights.size(), 32768, [&](std::size_t k, std::size_t last) {
+        for (; k < last; ++k) {
+          out[k] += entry(sources[(*own.links)[k].from].first, sources[(*own.links)[k].to].first);
+        }
+      });
+    }
+  }
+
+  /// Hutchinson's estimator: H⁻¹ is the mean of (H⁻¹D^½z)(D^−½z)ᵀ over random signs z.
+  void sample_spreads(const Curvature& curvature, Spreads& spreads) {
+    const SparseSystem& system = *curvature.locations->sparse;
+    const std::size_t persons = point_.locations.size();
+    const std::size_t rounds =
+        std::min<std::size_t>(32, divide_up(kPersonsTimesProbes, persons * kProbes));
+    AlignedVector<double> x(persons * kProbes), y(x.size());
+    for (std::size_t round = 0; round < rounds; ++round) {
+      for (std::size_t p = 0; p < persons; ++p) {
+        Random random(round, population_.streams[p]);
+        const PerSide signs = random_signs(random);
+        const double scale = system.scales()[p], inverse = 1 / (scale * rounds * kProbes);
+        for (std::size_t side = 0; side < kProbes; ++side) {
+          x[p * kProbes + side] = signs[side] * inverse;
+          y[p * kProbes + side] = signs[side] * scale;
+        }
+      }
+      system.solve(x, kProbes, 1e-6);
+      add_spreads(curvature, spreads, [&](std::ptrdiff_t a, std::ptrdiff_t b) {
+        double sum = 0;
+        for (std::size_t side = 0; side < kProbes; ++side) {
+          const std::size_t i = a * kProbes + side, j = b * kProbes + side;
+          sum += b < 0 ? x[i] * y[i] : (x[i] - x[j]) * (y[i] - y[j]);
+        }
+        return sum;
+      });
+    }
+  }
+
+  Numbers slope(std::span<const double> x) {
+    const std::size_t scales = point_.scales.size(), persons = point_.locations.size();
+    Structure& structure = joint_.structure();
+    const auto distributions = x.subspan(scales);
+    Numbers precisions;
+    for (std::size_t k = 1; k < distributions.size(); k += 2)
+      precisions.push_back(std::exp(-2 * distributions[k]));
+    structure.prior_mean.resize(persons);
+    structure.prior_precision.resize(persons);
+    for (std::size_t p = 0; p < persons; ++p) {
+      structure.prior_mean[p] = distributions[2 * population_.group[p]];
+      structure.prior_precision[p] = precisions[population_.group[p]];
+    }
+    Point point{point_.locations, {x.begin(), x.begin() + scales}};
+    if (!joint_.maximise(point, {100, is_exact_ ? 1e-11 : 1e-8}, Flags(scales, 1)).converged) {
+      return Numbers(x.size(), kNaN);
+    }
+    point_ = std::move(point);
+    const Curvature& curvature = joint_.curvature(false);
+    Spreads spreads;
+    if (!is_exact_ && curvature.locations->sparse) {
+      sample_spreads(curvature, spreads);
+    } else {
+      const LocationSolver solver = location_solver(structure, point_, curvature.frames);
+      if (!solver.dense) return Numbers(x.size(), kNaN);
+      const Matrix inverse = solver.dense->inverse();
+      add_spreads(curvature, spreads, [&](std::ptrdiff_t a, std::ptrdiff_t b) {
+        return inverse(a, a) + (b < 0 ? 0 : inverse(b, b) - 2 * inverse(a, b));
+      });
+    }
+
+    // log det H changes by tr(H⁻¹ dH): directly, and through θ̂, which `pull` is its slope in.
+    Numbers gradient = joint_.scale_gradient(), pull(persons);
+    for (std::size_t h = 0; h < structure.terms.size(); ++h) {
+      const Term& term = structure.terms[h];
+      const Information& own = *curvature.frames[h];
+      const double unit = point_.unit(term);
+      const Numbers change = static_cast<SparseFrame&>(*term.frame)
+                                 .weighted_slope(point_.natural(term), spreads.of_terms[h]);
+      term.scatter(change, unit * unit * unit, pull);
+      if (term.shift >= 0)
+        gradient[term.shift] +=
+            square(unit) * std::accumulate(change.begin(), change.end(), 0.0) / 2;
+      if (term.log_unit < 0) continue;
+      gradient[term.log_unit] -=
+          square(unit) * (dot(spreads.of_terms[h], own.links ? own.weights : own.diagonal) +
+                          unit * dot(change, term.gather(point_.locations)) / 2);
+    }
+    curvature.locations->solve(pull, is_exact_ ? LocationSolver::kFull : 1e-6);
+    for (std::size_t k = 0; k < scales; ++k)
+      gradient[k] += dot(pull, {curvature.border.row(k), persons}) / 2;
+    for (std::size_t group = 0; group < precisions.size(); ++group)
+      gradient.insert(gradient.end(), {0, 1});
+    for (std::size_t p = 0; p < persons; ++p) {
+      const double deviation = point_.locations[p] - structure.prior_mean[p];
+      double* own = &gradient[scales + 2 * population_.group[p]];
+      own[0] += structure.prior_precision[p] * (deviation - pull[p] / 2);
+      own[1] += structure.prior_precision[p] *
+                    (deviation * (deviation - pull[p]) + spreads.of_persons[p]) -
+                1;
+    }
+    return gradient;
+  }
+
+  Joint joint_;
+  Point point_;
+  const Population& population_;
+  bool is_exact_;
+  Visit origin_, last_;
+  AscentSolver solver_;
+};
+
+}  // namespace
+
+MarginalScales integrate_persons(Structure structure, Point start, const Population& population,
+                                 const Options& options) {
+  const std::size_t scales = start.scales.size();
+  Numbers x = start.scales;
+  for (const Normal own : population.starts) x.insert(x.end(), {own.mean, std::log(own.sd)});
+  const bool is_exact = options.exact.value_or(start.locations.size() <= kMostExactTraces);
+  Marginal marginal(std::move(structure), std::move(start), population, is_exact);
+  const double tolerance = std::max(options.tolerance, is_exact ? 1e-9 : 1e-5);
+  const NewtonResult result = maximise(marginal, x, {options.max_iterations, tolerance, 1, 12});
+  MarginalScales estimate{{x.begin(), x.begin() + scales}, {}, result.iterations};
+  if (!result.converged) return estimate;
+  if (const auto factor = Cholesky::factor(marginal.information())) {
+    const Matrix inverse = factor->inverse();
+    Matrix covariance(scales, scales);
+    for (std::size_t k = 0; k < scales; ++k) std::copy_n(inverse.row(k), scales, covariance.row(k));
+    if (const auto own = Cholesky::factor(covariance)) estimate.information = own->inverse();
+  }
+  return estimate;
+}
+
+}  // namespace ogive::rasch_cj

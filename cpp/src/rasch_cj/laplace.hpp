@@ -1,0 +1,32 @@
+#pragma once
+
+// Units and shifts with the persons integrated out.
+//
+// Each person adds a parameter, so the joint estimate of a unit stays biased however many there
+// are. Giving each group of persons a normal distribution, Laplace's approximation to the marginal
+// log-likelihood is ℓ(θ̂) + Σ log N(θ̂_p; μ, σ²) − ½ log det H, where θ̂ maximises the first two terms
+// and H is minus their Hessian. A further log σ per group keeps a small group's σ from reaching 0.
+
+#include "rasch_cj/estimation.hpp"
+#include "rasch_cj/posterior.hpp"
+
+namespace ogive::rasch_cj {
+
+struct Population {
+  Indices group;               ///< of each person
+  std::vector<Normal> starts;  ///< of each group
+  /// Each person's random stream, so that sampled traces do not depend on their order.
+  std::vector<std::uint64_t> streams;
+};
+
+struct MarginalScales {
+  Numbers scales;
+  Matrix information;  ///< of the scales, with the distributions profiled out; empty on failure
+  int iterations;
+};
+
+/// Every term's frame must be a SparseFrame.
+MarginalScales integrate_persons(Structure structure, Point start, const Population& population,
+                                 const Options& options);
+
+}  // namespace ogive::rasch_cj

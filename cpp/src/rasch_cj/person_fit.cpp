@@ -1,0 +1,144 @@
+// Person mode's estimation.
+
+#include "rasch_cj/person_fit.hpp"
+
+#include "numeric/message.hpp"
+#include "rasch_cj/anchored.hpp"
+#include "rasch_cj/laplace.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+/// Fewer persons without responses than this share the reference test's distribution.
+constexpr std::ptrdiff_t kSmallestGroup = 30;
+
+/// FNV-1a, which unlike std::hash is the same everywhere.
+std::uint64_t stream_of(const std::string& name) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : name) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace
+
+PersonFit::PersonFit(const Data& data, Options options, Overview overview)
+    : options_(std::move(options)), overview_(std::move(overview)) {
+  design_ = design_persons(data, options_, overview_);
+  if (options_.exact.value_or(false) && design_.persons.size() > kMaxDense) {
+    refuse("exact needs a matrix of ", design_.persons.size(),
+           " persons by persons, and the limit is ", kMaxDense, ". Leave exact out.");
+  }
+  for (const ScoredTest& test : design_.tests) {
+    std::vector<Numbers> thresholds;
+    thresholds.reserve(test.anchors.size());
+    for (const Anchor* anchor : test.anchors) thresholds.push_back(anchor->thresholds);
+    scorers_.push_back(std::make_unique<const Scorer>(std::move(thresholds), TestScale()));
+    distributions_.push_back(fit_persons(scorers_.back()->ruler, test.answers));
+  }
+  numbers_ = number_flagged(design_.fitted);
+  persons_ = flagged(design_.fitted);
+  structure_ = structure_over(design_.fitted);
+  if (std::isfinite(options_.prior_sd)) {
+    structure_.prior_mean.assign(persons_.size(), distributions_[0].mean);
+    structure_.prior_precision.assign(persons_.size(), 1 / square(options_.prior_sd));
+  }
+  Point start = starting_point(design_.fitted, structure_);
+  Joint joint(structure_, start.scales.size());
+  if (is_corrected() && !start.scales.empty()) {
+    fit_corrected(joint, std::move(start));
+  } else {
+    joint_ = fit_jointly(joint, std::move(start), options_, kInfinity);
+  }
+  const auto describe = [&](std::int32_t place) {
+    return message("'", design_.persons[persons_[place]], "'");
+  };
+  report(joint_, structure_, options_, describe, overview_);
+  overview_.is_exact = is_exact();
+  if (!is_exact()) {
+    overview_.notes.push_back(
+        {"Standard errors are approximate: they are sampled, to about 0.4%."});
+  }
+}
+
+Structure PersonFit::structure_over(const Flags& persons) const {
+  const Indices numbers = number_flagged(persons), units = number_units(overview_, options_);
+  const std::size_t count = std::ranges::count(persons, 1);
+  Structure structure{.fixed = Flags(count), .is_sparse = true};
+  int shift = std::ranges::max(units) + 1;
+  for (std::size_t t = 0; t < design_.tests.size(); ++t) {
+    Term term{nullptr, {}, units[t], t > 0 ? shift++ : -1};
+    Indices rows;
+    for (std::size_t person = design_.starts[t]; person < design_.starts[t + 1]; ++person) {
+      if (!persons[person] || design_.test[person] < 0) continue;
+      rows.push_back(design_.row(person));
+      term.sources.push_back({numbers[person]});
+    }
+    term.frame = std::make_shared<AnchoredFrame>(scorers_[t]->ruler, design_.tests[t].answers,
+                                                 std::move(rows));
+    structure.terms.push_back(std::move(term));
+  }
+  for (const JudgementTable& table : design_.judgements.tables) {
+    Term term =
+        whole_term(judgement_frame(merge_repeats(renumber(table.orders, numbers), count), count));
+    term.log_unit = units[structure.terms.size()];
+    structure.terms.push_back(std::move(term));
+  }
+  return structure;
+}
+
+// Units are 1, and shifts put the tests' means level.
+Point PersonFit::starting_point(const Flags& persons, const Structure& structure) const {
+  Point point;
+  for (const Term& term : structure.terms) {
+    point.scales.resize(point.scales.size() + (term.log_unit >= 0) + (term.shift >= 0));
+  }
+  for (std::size_t t = 1; t < design_.tests.size(); ++t) {
+    point.scales[structure.terms[t].shift] = distributions_[0].mean - distributions_[t].mean;
+  }
+  for (const std::int32_t person : flagged(persons)) {
+    const std::int32_t test = design_.test[person];
+    const double own = response_measures()[person].location;
+    const double deviation = test < 0 ? 0 : std::clamp(own - distributions_[test].mean, -2.0, 2.0);
+    point.locations.push_back(distributions_[0].mean + 0.8 * deviation);
+  }
+  return point;
+}
+
+// Extreme persons inform the scales. The others are then placed without the prior, so not shrunk.
+void PersonFit::fit_corrected(Joint& joint, Point start) {
+  Flags known(design_.persons.size());
+  for (const JudgementTable& table : design_.judgements.tables) {
+    for (const std::int32_t person : table.orders.objects) known[person] = 1;
+  }
+  std::ptrdiff_t only_judged = 0;
+  for (std::size_t person = 0; person < known.size(); ++person) {
+    only_judged += known[person] && design_.test[person] < 0;
+    known[person] |= design_.test[person] >= 0;
+  }
+  Population population;
+  for (const Normal own : distributions_) {
+    population.starts.push_back({distributions_[0].mean, std::clamp(own.sd, 0.5, 3.0)});
+  }
+  const std::int32_t spare = only_judged >= kSmallestGroup ? distributions_.size() : 0;
+  if (spare > 0) population.starts.push_back(population.starts[0]);
+  for (const std::int32_t person : flagged(known)) {
+    population.group.push_back(design_.test[person] >= 0 ? design_.test[person] : spare);
+    population.streams.push_back(stream_of(design_.persons[person]));
+  }
+  const Structure everyone = known == design_.fitted ? structure_ : structure_over(known);
+  const MarginalScales marginal =
+      integrate_persons(everyone, starting_point(known, everyone), population, options_);
+  start.scales = marginal.scales;
+  joint_ = fit_locations(joint, std::move(start), options_, marginal.information);
+  joint_.iterations = std::max(joint_.iterations, marginal.iterations);
+}
+
+TestScale PersonFit::scale(std::size_t test) const {
+  return {joint_.point.unit(structure_.terms[test]), joint_.point.shift(structure_.terms[test]), 1};
+}
+
+Orders PersonFit::fitted_orders(std::size_t table) const {
+  return renumber(design_.judgements.tables[table].orders, numbers_);
+}
+
+}  // namespace ogive::rasch_cj

@@ -1,0 +1,90 @@
+// How well judgements alone separate their objects.
+
+#include <numeric>
+
+#include "numeric/statistics.hpp"
+#include "rasch_cj/judges.hpp"
+#include "rasch_cj/variances.hpp"
+
+namespace ogive::rasch_cj {
+namespace {
+
+/// Half the judges leave many objects unbeaten, so each half is fitted under this weak prior.
+constexpr double kHalfPriorSd = 2;
+
+/// Over the largest set of objects that have finite estimates together.
+double scale_separation(const Orders& orders, std::size_t objects, const Options& options) {
+  const Components strong = strong_components(objects, arrows_of(orders, objects));
+  Indices sizes(strong.count);
+  for (const std::int32_t component : strong.of_node) ++sizes[component];
+  const auto largest = std::ranges::max_element(sizes);
+  const std::size_t count = *largest;
+  if (count < 2) return kNaN;
+  Flags kept;
+  for (const std::int32_t component : strong.of_node)
+    kept.push_back(component == largest - sizes.begin());
+  const Structure structure = lone_structure(
+      judgement_frame(merge_repeats(renumber(orders, number_flagged(kept)), count), count), {0},
+      true);
+  const Estimate alone = fit_alone(structure, Numbers(count), options);
+  if (!alone.converged) return kNaN;
+  // Only the mean of the variances matters, which a little sampling settles.
+  const Numbers slack(count, 10 * variance(alone.point.locations));
+  Numbers errors =
+      variances(solver_for(structure, alone.point, alone.curvature.frames, count <= 2000),
+                {{Indices(count), 1}, {}}, nullptr, slack);
+  for (double& error : errors) error = std::sqrt(error);
+  return separation_reliability(alone.point.locations, errors);
+}
+
+/// NaN for the objects that these judges did not see.
+Numbers locations_by(const Flags& judges, const Orders& orders, std::size_t objects) {
+  const Orders own = renumber(orders, number_flagged(Flags(objects, 1)), judges);
+  Structure structure =
+      lone_structure(judgement_frame(merge_repeats(own, objects), objects), {}, true);
+  structure.prior_mean.assign(objects, 0);
+  structure.prior_precision.assign(objects, 1 / square(kHalfPriorSd));
+  Point point{Numbers(objects), {}};
+  Joint(std::move(structure), 0).maximise(point, {});
+  const Flags seen = mentioned(own, objects);
+  for (std::size_t i = 0; i < objects; ++i)
+    point.locations[i] = seen[i] ? point.locations[i] : kNaN;
+  return point.locations;
+}
+
+/// The mean over seeded splits of the judges, taken in order of name.
+double split_half(const Orders& orders, std::size_t objects,
+                  const std::vector<std::string>& names) {
+  Flags is_active(names.size());
+  for (const std::int32_t judge : orders.judges) is_active[judge] = 1;
+  Indices judges = flagged(is_active);
+  std::ranges::sort(judges, {},
+                    [&](std::int32_t judge) -> const std::string& { return names[judge]; });
+  Numbers reliabilities(judges.size() < 2 ? 0 : std::clamp<std::size_t>(2000 / objects, 1, 20));
+  for (std::size_t split = 0; split < reliabilities.size(); ++split) {
+    Random random(0, split);
+    Flags halves[2] = {Flags(names.size()), Flags(names.size())};
+    for (std::size_t k = 0; k < judges.size(); ++k) {
+      std::swap(judges[k], judges[k + random.below(judges.size() - k)]);
+      halves[k % 2][judges[k]] = 1;
+    }
+    reliabilities[split] = split_half_reliability(locations_by(halves[0], orders, objects),
+                                                  locations_by(halves[1], orders, objects));
+    if (reliabilities[split] < 0) reliabilities[split] = 0;
+  }
+  return mean(reliabilities);
+}
+
+}  // namespace
+
+void add_judge_reliability(const Judgements& judgements, const Options& options,
+                           Statistics& statistics) {
+  const std::size_t objects = judgements.objects.size();
+  for (const auto& [name, orders] : judgements.tables) {
+    if (orders.judges.empty()) continue;
+    statistics.emplace_back(name + "_separation", scale_separation(orders, objects, options));
+    statistics.emplace_back(name + "_split_half", split_half(orders, objects, judgements.judges));
+  }
+}
+
+}  // namespace ogive::rasch_cj
