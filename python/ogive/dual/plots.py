@@ -18,6 +18,7 @@ _UNIT = "trait SDs"
 # Locations are divided by loadings, so those of nearly unrelated items run off any useful scale.
 _FARTHEST = 6
 _MOST_PERSONS = 24
+_MOST_UNCROWDED = 50
 _USUAL_PERSONS = {"Consistent": 0.05, "Typical": 0.5, "Inconsistent": 0.95}
 
 
@@ -112,6 +113,10 @@ def _person_curves(fit: DualFit, items: pd.DataFrame, figure: Figure, persons: A
     places = np.linspace(
         min(-2.5, items["location"].min() - 0.3), max(2.5, items["location"].max() + 0.3), 81
     )
+    is_crowded = len(items) > _MOST_UNCROWDED
+    size = 2.5 if is_crowded else 4
+    spread = 0.04 * np.ptp(fit.scale) if is_crowded and fit.model != "continuous" else 0
+    jitter = np.random.default_rng(0).uniform(-spread, spread, len(items))
     grid = canvas.panels(figure, len(rows), 3, 2.7, sharex=True, sharey=True)
     for axes, row, name, own in zip(grid, rows, names, answers.T, strict=True):
         trait, pdd = fit.persons[["location", "pdd"]].iloc[row]
@@ -120,7 +125,7 @@ def _person_curves(fit: DualFit, items: pd.DataFrame, figure: Figure, persons: A
         )
         axes.axvline(trait, color=GREY, linewidth=0.8, linestyle="--")
         axes.plot(places, sum(fit.scale) - expected if reversed_items[typical] else expected, BLUE)
-        canvas.dots(axes, items["location"], own, INK, markersize=4, alpha=0.5)
+        canvas.dots(axes, items["location"], own + jitter, INK, markersize=size, alpha=0.5)
         canvas.title(axes, f"{name}\ntrait {trait:z.2f}, variance {pdd:.2f}")
     if fit.model != "continuous":
         grid[0].update_datalim([(0, end) for end in fit.scale])
@@ -133,6 +138,7 @@ def _person_curves(fit: DualFit, items: pd.DataFrame, figure: Figure, persons: A
         "the answer expected to an item of median loading at each location. A larger variance "
         "scatters the points"
         + ("." if fit.model == "continuous" else " and flattens the curve.")
+        + (" Points are jittered to keep them apart." if spread else "")
         + (" Answers to reversed items are reflected." if reversed_items.any() else "")
     )
 

@@ -33,14 +33,16 @@ def item_person_map(
     items = items[np.isfinite(items["location"])].sort_values("location", kind="stable")
     measures = finite(persons["location"])
     edges = np.histogram_bin_edges(np.concatenate([measures, items["location"]]), _BINS)
-    left, right = canvas.panels(figure, 2, 2, 4.8, sharey=True, width_ratios=(2, 3))
-    _histogram(left, measures, edges, BLUE, "Persons")
-    left.invert_xaxis()
-    left.set_ylabel(f"Location ({unit})")
     bins = np.digitize(items["location"], edges[1:-1])
     names = pd.Series(canvas.labels(items["item"], 26), dtype=object)
     lines = {place: ",  ".join(own) for place, own in names.groupby(bins)}
-    if max(map(len, lines.values()), default=0) > _LINE_LETTERS:
+    letters = max(map(len, lines.values()), default=0)
+    widths = (3, 2) if letters < _LINE_LETTERS / 2 else (2, 3)
+    left, right = canvas.panels(figure, 2, 2, 4.8, sharey=True, width_ratios=widths)
+    _histogram(left, measures, edges, BLUE, "Persons")
+    left.invert_xaxis()
+    left.set_ylabel(f"Location ({unit})")
+    if letters > _LINE_LETTERS:
         _histogram(right, items["location"], edges, ORANGE, "Items")
     else:
         canvas.title(right, f"Items ({len(items):,})")
@@ -48,7 +50,7 @@ def item_person_map(
         right.spines["bottom"].set_visible(False)
         for place, line in lines.items():
             middle = edges[place : place + 2].mean()
-            right.text(0.045, middle, line, va="center", fontsize=8.5, in_layout=False)
+            right.text(0.055, middle, line, va="center", fontsize=8.5, in_layout=False)
             canvas.dots(right, [0.02], [middle], ORANGE, marker="s")
         right.set_xlim(0, 1)
     return f"Persons and items on one scale; dashed lines mark means. {meaning}"
@@ -170,4 +172,4 @@ def mean_squares(table: pd.DataFrame, column: str, x: str, x_label: str, figure:
     return (
         f"A point per {column}. The model expects mean squares near 1; those above the dashed line "
         f"at {MISFIT} are noisier than that, though they vary much by chance with few observations."
-    )
+    ) + (" Short tests pull them below 1." if column == "item" else "")

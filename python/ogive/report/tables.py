@@ -8,7 +8,7 @@ import pandas as pd
 
 from ogive.summary import Section, figure
 
-# A table with one of these columns has a row for each, and can be long.
+# A table that starts with one of these columns has a row for each, and can be long.
 _LISTED = ("item", "person", "judge")
 _HEADINGS = {
     "se": "SE",
@@ -55,7 +55,7 @@ def as_block(section: Section, most_rows: int) -> Block:
         [dtype.kind in "iuf" for dtype in table.dtypes],
         list(zip(*columns, strict=True)),
         len(table) - len(shown),
-        any(name in table for name in _LISTED),
+        any(name in _LISTED for name in table.columns[:1]),
     )
 
 
