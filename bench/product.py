@@ -33,7 +33,9 @@ GROWING = {
 @benchmark("import")
 def import_time():
     def seconds(module):
-        script = f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
+        script = (
+            f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
+        )
         return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(7))
 
     ours, theirs = seconds("ogive"), seconds("pandas")

@@ -191,3 +191,9 @@ def test_output_reads_back_unchanged(tmp_path_factory, labels, number):
     path = tmp_path_factory.mktemp("output") / "items.csv"
     path.write_bytes(written(table))
     pd.testing.assert_frame_equal(read_table(path), table, check_dtype=False, check_exact=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_longer_than_the_sample_that_shows_its_encoding(file, encoding):
+    contents = "id,Q\n" + "".join(f"é{row},1\n" for row in range(40_000))
+    assert read_responses(file(contents.encode(encoding))).id.iloc[-1] == "é39999"

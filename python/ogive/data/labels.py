@@ -131,6 +131,8 @@ def as_numbers(column: Column) -> NDArray[Any] | None:
     if isinstance(column.dtype, np.dtype):
         values = column.to_numpy() if isinstance(column, pd.Series) else column
         return values if values.dtype in CORE_TYPES else _compact(values)
+    if not column.hasnans and getattr(column.dtype, "numpy_dtype", None) in CORE_TYPES:
+        return np.asarray(column.to_numpy(dtype=column.dtype.numpy_dtype))
     return _compact(column.to_numpy(dtype=np.float64, na_value=np.nan))
 
 

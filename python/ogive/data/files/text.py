@@ -21,9 +21,8 @@ BLOCK_SIZE = 1 << 22
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-# What Windows and spreadsheets save.
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_CODE_PAGES = ["utf_8", *(f"cp{page}" for page in (*range(1250, 1258), 932, 949, 950)), "gb18030"]
+# Other code pages cannot be told from these by a few accents, so they must be named.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _END = "\0end"
 
 
@@ -98,31 +97,18 @@ def open_text(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
 def _encoding(file: str, stream: Any) -> str:
     from charset_normalizer import from_bytes
 
-    sample, candidates = _telling_bytes(stream)
-    matches = from_bytes(sample, threshold=10, cp_isolation=candidates, preemptive_behaviour=False)
-    if (best := matches.best()) is None:
+    # Plain ASCII tells nothing, and the first accent may be far down.
+    blocks = iter(lambda: stream.read(1 << 18) + stream.readline(), b"")
+    sample = next((block for block in blocks if not block.isascii()), b"")
+    if len(sample) % 2:
+        sample = sample.removesuffix(b"\n")  # half a character, in UTF-16
+    match = from_bytes(sample, steps=1, chunk_size=4096, cp_isolation=_ENCODINGS).best()
+    if match is None:
         raise InputError(
-            f"{file} is not text in a known encoding, nor an Excel, Parquet or SPSS file. Save it "
-            "as CSV in UTF-8, or give its encoding."
+            f"{file} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel, Parquet or SPSS "
+            "file. Save it as CSV in UTF-8, or give its encoding."
         )
-    # Valid UTF-8 is no accident. A few accents fit many code pages alike, so the commonest wins.
-    chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
-    if "utf_8" in chaos:
-        return "utf_8"
-    return "cp1252" if chaos.get("cp1252") == best.chaos else best.encoding
-
-
-def _telling_bytes(stream: Any) -> tuple[bytes, list[str]]:
-    """A sample that shows the encoding, however far down the first accent is, and candidates."""
-    while block := stream.read(1 << 18):
-        if b"\0" in block[:8] or block.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return block[:4096], _WIDE_ENCODINGS
-        block += stream.readline()
-        if not block.isascii():
-            return b"\n".join(
-                line for line in block.splitlines() if not line.isascii()
-            ), _CODE_PAGES
-    return b"", _CODE_PAGES
+    return match.encoding
 
 
 def _blocks(file: str, text: _BorrowingText) -> Iterator[str]:
