@@ -208,3 +208,34 @@ def test_subject_numbers_are_not_counts():
     with pytest.raises(ogive.InputError, match="'subject' does not look like an item"):
         ogive.fit_sdt(counts, 2, trials=100)
     assert len(ogive.fit_sdt(counts, 2, trials=100, items=list(counts)).items) == 6
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, twin.as_long])
+@pytest.mark.parametrize("labels", [[1, 2, 3, 4], list("ABCD")])
+def test_anchors_bring_their_keys(labels, form):
+    raw = written(RAW, labels)
+    earlier = ogive.fit_sdt(raw, 4, key=written(KEY, labels))
+    for answers in (raw, SCORED):
+        assert ogive.fit_sdt(form(answers), 4, anchors=earlier).loglik == pytest.approx(FIT.loglik)
+    with pytest.raises(ogive.InputError, match="no key for 'new'"):
+        ogive.fit_sdt(form(raw.assign(new=raw["I1"])), 4, anchors=earlier)
+
+
+def test_anchors_whose_options_are_0_and_1_need_the_key():
+    earlier = ogive.fit_sdt(1 - SCORED, 2, key=0)
+    with pytest.raises(ogive.InputError, match="choices or scores"):
+        ogive.fit_sdt(1 - SCORED, 2, anchors=earlier)
+    for answers, given in ((1 - SCORED, {"key": 0}), (SCORED, {"anchors": earlier.items})):
+        fit = ogive.fit_sdt(answers, 2, **{"anchors": earlier, **given})
+        assert fit.loglik == pytest.approx(earlier.loglik)
+
+
+def test_tasks_take_options_and_categories_for_all_items():
+    tasks = list("aaabbb")
+    expected = sdt.fit_tasks(SCORED, 4, tasks)["b"].items
+    words = SCORED.replace({0: "miss", 1: "hit"})
+    for fits in (
+        sdt.fit_tasks(RAW, 4, tasks, key=KEY, options=[[1, 2, 3, 4]] * 6),
+        sdt.fit_tasks(words, 4, tasks, categories={item: ["miss", "hit"] for item in words}),
+    ):
+        pd.testing.assert_frame_equal(fits["b"].items, expected)

@@ -14,6 +14,7 @@ from ogive.data.responses import item_columns
 from ogive.data.tables import TableLike, label_text
 from ogive.errors import InputError, quoted
 from ogive.sdt.arguments import is_single, numbered_groups, per_item, per_person
+from ogive.sdt.choices import options_per_item
 from ogive.sdt.fit import fit_sdt
 from ogive.sdt.result import SdtFit
 
@@ -29,7 +30,7 @@ class RaschComparison:
 def fit_tasks(responses: TableLike, m: Any, tasks: Any, **options: Any) -> dict[str, SdtFit]:
     """A fit to each task's items. `tasks` is a sequence or a mapping by item.
 
-    `options` go to `fit_sdt`, with `m`, `key` and `trials` given as for all the items.
+    `options` go to `fit_sdt`, with those that go by item given as for all the items.
     """
     chosen = options.pop("items", None)
     names = item_columns(responses, id=options.get("id"), items=chosen).items
@@ -43,11 +44,25 @@ def fit_tasks(responses: TableLike, m: Any, tasks: Any, **options: Any) -> dict[
     options |= {name: by_item(name, options.get(name)) for name in ("key", "trials")}
     if isinstance(options["trials"], list | np.ndarray):
         options["trials"] = pd.DataFrame(options["trials"], columns=names)
+    if options.get("options") is not None:
+        options["options"] = dict(
+            zip(names, options_per_item(options["options"], names), strict=True)
+        )
+    categories = options.pop("categories", None)
+
+    def categories_of(own: list[str]) -> Any:
+        if not isinstance(categories, Mapping) or all(map(is_single, categories.values())):
+            return categories
+        others = set(names) - set(own)
+        return {k: v for k, v in categories.items() if label_text(k) not in others} or None
+
     members: dict[str, list[str]] = {}
     for name, task in zip(names, per_item("task", tasks, names), strict=True):
         members.setdefault(label_text(task), []).append(name)
     return {
-        task: fit_sdt(responses, by_item("m", m), items=own, **options)
+        task: fit_sdt(
+            responses, by_item("m", m), items=own, categories=categories_of(own), **options
+        )
         for task, own in members.items()
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ogive import _core
-from ogive.data.labels import Categories, MissingCodes, labels_by_item
+from ogive.data.labels import Categories, MissingCodes, answer_key, labels_by_item
 from ogive.data.long import LongResponses
 from ogive.data.responses import ItemColumns, item_columns
 from ogive.data.tables import TableLike, as_table
@@ -68,6 +68,8 @@ def fit_sdt(
     missing = MissingCodes.declared(na_codes)
     alternatives = numbers_per_item("m", m, names)
     fixed = read_anchors(anchors, names, alternatives)
+    if key is None and trials is None and categories is None and _are_raw(columns, missing, fixed):
+        key = {}
     if key is None:
         if options is not None:
             raise InputError("options describes raw choices. Give their key too.")
@@ -114,6 +116,24 @@ def _take_group_column(responses: TableLike, groups: Any) -> tuple[TableLike, An
         columns=table.columns[:at] + table.columns[at + 1 :],
     )
     return rest, table.columns[at]
+
+
+def _are_raw(columns: ItemColumns, missing: MissingCodes, fixed: Anchors) -> bool:
+    """Whether the answers to anchors that bring a key are choices, rather than 0 and 1."""
+    keyed = {k: own for k, own in enumerate(fixed.choices) if own and own.key is not None}
+    if not keyed:
+        return False
+    seen = answers_seen(columns, missing, [""] * len(columns.items))
+    if any(answer_key(answer) not in (0, 1) for k in keyed for answer in seen(k)):
+        return True
+    if all(set(own.options) == {0, 1} for own in keyed.values()) and any(
+        own.key == 0 for own in keyed.values()
+    ):
+        raise InputError(
+            "The anchors' options are 0 and 1, so the answers could be choices or scores. For "
+            "choices give the key; for scores give the anchors as a table of items."
+        )
+    return False
 
 
 def _scored_choices(
