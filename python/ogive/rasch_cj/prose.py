@@ -47,8 +47,8 @@ def methods(fit: RaschFit) -> Methods:
 
 def _item_mode(fit: RaschFit, evidence: str) -> list[str]:
     conditional = (
-        ", conditioning the responses on each person's total score; persons with extreme scores add "
-        "nothing to this and are not counted"
+        ", conditioning the responses on each person's total score; persons with extreme scores "
+        "add nothing to this and are not counted"
     )
     return [
         f"The {len(fit.items):,} items were calibrated from {evidence}.",
