@@ -156,3 +156,16 @@ def test_judgements_alone_have_no_plots_of_persons():
     with pytest.raises(ogive.InputError, match="there are no responses"):
         fit.plot("curves")
     assert len(fits.Page(fit.report()).images) == 2
+
+
+def test_person_mode_has_a_full_report():
+    data = ogive.rasch_cj.simulate(80, 8, n_comparisons=1200, objects="persons", n_judges=5, seed=8)
+    fit = ogive.fit_rasch_cj(
+        data.responses[:70], data.comparisons, objects="persons", anchors=data.anchors
+    )
+    page = fits.Page(fit.report())
+    assert len(page.images) == 7
+    assert "Location in comparisons" in page.drawn
+    assert "integrated out" in fit.methods().text
+    (axes,) = fit.plot("curves", items="I3").axes
+    assert_points_are_band_means(axes, fit.persons[:70], data.responses["I3"][:70])

@@ -57,18 +57,7 @@ def plots(fit: DualFit) -> dict[str, Plot]:
             "continuous items have no thresholds" if fit.model == "continuous" else no_items,
             in_report=fit.model == "graded",
         ),
-        "curves": Plot(
-            "Item curves",
-            lambda figure, items=None: curves.item_curves(
-                [_view(fit)], _UNIT, "Mean answer", figure, items
-            ),
-            no_bank,
-        ),
-        "information": Plot(
-            "Information and standard error",
-            lambda figure: curves.information([_view(fit)], _UNIT, remark, figure),
-            no_bank,
-        ),
+        **curves.plots(lambda: [_view(fit)], _UNIT, "Mean answer", remark, no_bank),
     }
 
 

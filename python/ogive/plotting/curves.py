@@ -15,7 +15,7 @@ from ogive.bank import Bank, score_options
 from ogive.data.responses import Responses
 from ogive.errors import InputError
 from ogive.plotting import canvas
-from ogive.plotting.canvas import BLUE, GREY, INK, ORANGE, Numbers, label
+from ogive.plotting.canvas import BLUE, GREY, INK, ORANGE, Numbers, Plot, label
 from ogive.plotting.locations import finite
 
 _COLUMNS = 4
@@ -42,6 +42,28 @@ class TestView:
     def curves(self, item: str, grid: Numbers) -> dict[str, Any]:
         (index,) = self.bank._core.match([item])
         return dict(self.bank._core.curves(index, grid, score_options(test=self.name)))
+
+
+def plots(
+    tests: Callable[[], Sequence[TestView]],
+    unit: str,
+    score: str,
+    remark: str,
+    obstacle: str | None,
+) -> dict[str, Plot]:
+    """`tests` is called only when a plot is drawn, since a fit may have no bank."""
+    return {
+        "curves": Plot(
+            "Item curves",
+            lambda figure, items=None: _item_curves(tests(), unit, score, figure, items),
+            obstacle,
+        ),
+        "information": Plot(
+            "Information and standard error",
+            lambda figure: _information(tests(), unit, remark, figure),
+            obstacle,
+        ),
+    }
 
 
 def observer(bank: Bank, data: Responses, threads: int, test: str | None = None) -> Observe:
@@ -110,8 +132,8 @@ def _items_to_draw(tests: Sequence[TestView], wanted: Any) -> tuple[pd.DataFrame
     )
 
 
-def item_curves(
-    tests: Sequence[TestView], unit: str, score: str, figure: Figure, items: Any = None
+def _item_curves(
+    tests: Sequence[TestView], unit: str, score: str, figure: Figure, items: Any
 ) -> str:
     rows, shown = _items_to_draw(tests, items)
     columns = 3 if len(rows) in (5, 6, 9) else _COLUMNS
@@ -147,7 +169,7 @@ def item_curves(
     return f"Lines show the model.{points if tests[0].observe else ''}{shown}"
 
 
-def information(tests: Sequence[TestView], unit: str, remark: str, figure: Figure) -> str:
+def _information(tests: Sequence[TestView], unit: str, remark: str, figure: Figure) -> str:
     """`remark` is a sentence on how the persons' standard errors relate to the line."""
     left, right = canvas.panels(figure, 2, 2, 3.0, sharex=True)
     locations = _grid(tests)

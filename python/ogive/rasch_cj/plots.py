@@ -26,6 +26,12 @@ def plots(fit: RaschFit) -> dict[str, Plot]:
         if is_binary
         else "An item's location is the mean of its thresholds."
     )
+    on_scale = fit.items
+    if not of_items and len(fit._tests) > 1:
+        on_scale = on_scale[on_scale["test"] == fit.reference]
+        meaning += (
+            f" Only the items of {fit.reference} are shown: other tests have their own scale."
+        )
     remark = "They lie above the line for persons who left items out" + (
         "." if of_items else ", and below it where judgements add information."
     )
@@ -35,9 +41,7 @@ def plots(fit: RaschFit) -> dict[str, Plot]:
     return {
         "map": Plot(
             "Item-person map",
-            lambda figure: locations.item_person_map(
-                fit.persons, fit.items, _UNIT, meaning, figure
-            ),
+            lambda figure: locations.item_person_map(fit.persons, on_scale, _UNIT, meaning, figure),
             no_responses,
         ),
         "items": Plot(
@@ -68,13 +72,6 @@ def plots(fit: RaschFit) -> dict[str, Plot]:
             failed or (None if fit.has_judges else "the judgements name no judges"),
         ),
         "thresholds": Plot("Threshold map", partial(_thresholds, fit), in_report=not is_binary),
-        "curves": Plot(
-            "Item curves",
-            lambda figure, items=None: curves.item_curves(
-                _views(fit), _UNIT, "Mean score", figure, items
-            ),
-            no_responses,
-        ),
         "item_fit": Plot(
             "Item fit",
             lambda figure: locations.mean_squares(
@@ -82,18 +79,14 @@ def plots(fit: RaschFit) -> dict[str, Plot]:
             ),
             no_responses,
         ),
-        "information": Plot(
-            "Information and standard error",
-            lambda figure: curves.information(_views(fit), _UNIT, remark, figure),
-            no_responses,
-        ),
+        **curves.plots(partial(_views, fit), _UNIT, "Mean score", remark, no_responses),
     }
 
 
 def _located_fit(fit: RaschFit) -> pd.DataFrame:
     """A row per test and item that the test scores."""
-    places = fit.items.drop_duplicates("item")[["item", "location"]]
-    return fit.item_fit[fit.item_fit["n"] > 0].merge(places, on="item")
+    keys = ["test", "item"] if "test" in fit.items else ["item"]
+    return fit.item_fit[fit.item_fit["n"] > 0].merge(fit.items[[*keys, "location"]], on=keys)
 
 
 def _views(fit: RaschFit) -> list[curves.TestView]:
@@ -112,7 +105,9 @@ def _thresholds(fit: RaschFit, figure: Figure, items: Any = None) -> str:
     table = fit.items.drop_duplicates("item")
     disordered = fit.item_fit["item"][fit.item_fit["disordered"]]
     table = table.assign(disordered=table["item"].isin(disordered))
-    return locations.threshold_map(table, fit.thresholds, _UNIT, figure, items)
+    caption = locations.threshold_map(table, fit.thresholds, _UNIT, figure, items)
+    has_own_scales = fit.mode == "persons" and len(fit._tests) > 1
+    return caption + (" Each test's thresholds are on its own scale." if has_own_scales else "")
 
 
 def _frames(fit: RaschFit, figure: Figure) -> str:

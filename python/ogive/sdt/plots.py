@@ -29,22 +29,11 @@ def plots(fit: SdtFit) -> dict[str, Plot]:
             partial(locations.item_person_map, fit.persons, fit.items, _UNIT, meaning),
         ),
         "items": Plot("Item map", partial(locations.item_map, fit.items, _UNIT)),
-        "curves": Plot(
-            "Item curves",
-            lambda figure, items=None: curves.item_curves(
-                [_view(fit)], _UNIT, "Proportion right", figure, items
-            ),
-            no_bank,
-        ),
         "item_fit": Plot(
             "Item fit",
             partial(locations.mean_squares, fit.items, "item", "location", f"Location ({_UNIT})"),
         ),
-        "information": Plot(
-            "Information and standard error",
-            lambda figure: curves.information([_view(fit)], _UNIT, remark, figure),
-            no_bank,
-        ),
+        **curves.plots(lambda: [_view(fit)], _UNIT, "Proportion right", remark, no_bank),
         "precision": Plot("Precision of items and persons", partial(_precision, fit)),
         "distributions": Plot(
             "Distributions of person locations", partial(_distributions, fit), in_report=False
