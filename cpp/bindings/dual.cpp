@@ -99,6 +99,11 @@ void bind_dual(py::module_ module) {
                                const PersonTable& persons, int threads) {
     return run(threads, [&] { return reliability(bank, responses, persons.table); });
   });
+  module.def("total_errors", [](const Calibration& calibration, const Responses& responses,
+                                const PersonTable& persons, int threads) {
+    return to_array(
+        run(threads, [&] { return total_errors(calibration, responses, persons.table); }));
+  });
   module.def("likelihood_ratio_test",
              [](const PersonTable& persons) { return likelihood_ratio_test(persons.table); });
   module.def("moderation", [](const Array<double>& predictor, const Array<double>& criterion,

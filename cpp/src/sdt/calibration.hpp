@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "numeric/graph.hpp"
+#include "numeric/linear_algebra.hpp"
 #include "ogive/sdt.hpp"
 #include "sdt/persons.hpp"
 
@@ -46,6 +47,9 @@ struct Calibration {
   std::vector<GroupEstimate> groups;
   std::optional<PersonEstimates> persons;  ///< if the method estimates them
   std::optional<double> loglik;            ///< if it needs no person estimates
+  /// Of the marginal method's free parameters, and each item's place among them, or −1.
+  std::optional<Cholesky> information;
+  std::vector<std::int32_t> position;
   int iterations = 0;
   std::vector<Note> notes;
   std::string failure;
@@ -57,6 +61,10 @@ Calibration calibrate_approximate(const Design& design);
 Calibration calibrate_marginal(const Design& design);
 /// Persons and items are estimated together; with `logistic`, under the Rasch model.
 Calibration calibrate_joint(const Design& design, bool logistic);
+
+/// The persons' standard errors, with the error that they inherit from the item locations.
+std::vector<double> total_errors(const Design& design, const Calibration& result,
+                                 const PersonEstimates& persons);
 
 /// Links the items that one person answered, and all anchors. With `through_groups`, also links
 /// node items + g to the items that group g answered. `skipped` is empty or has a flag per person.

@@ -220,6 +220,7 @@ Table Fit::items() const {
 Table Fit::persons() const {
   const Contents& fit = *contents_;
   Table table = person_table(fit.persons(), fit.design.outcomes, fit.given);
+  table.add("se_total", total_errors(fit.design, fit.result, fit.persons()));
   table.add("infit", fit.fit().person_infit).add("outfit", fit.fit().person_outfit);
   return table;
 }

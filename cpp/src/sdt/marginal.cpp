@@ -219,6 +219,8 @@ Calibration calibrate_marginal(const Design& design) {
     result.set_item(item, parameters.values[item], se[item]);
   }
   report_groups(design, likelihood.cohorts(), parameters, se, result);
+  result.information = std::move(cholesky);
+  result.position = parameters.position;
   return result;
 }
 

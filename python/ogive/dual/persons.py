@@ -37,9 +37,12 @@ class PersonAnalysis:
     def _table(self) -> Any:
         return _core.dual.analyse_persons(self._core_bank, self._data.core, self._threads)
 
+    def _columns(self) -> dict[str, Any]:
+        return dict(self._table.columns)
+
     @cached_property
     def persons(self) -> pd.DataFrame:
-        columns = self._table.columns
+        columns = self._columns()
         columns["status"] = status_column(columns["status"].astype(np.uint8))
         return self._data.persons.table(columns)
 
