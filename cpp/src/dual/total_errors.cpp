@@ -25,7 +25,9 @@ namespace {
 class Respondents {
  public:
   Respondents(const DualModel& model, const Responses& responses)
-      : items_(responses.items()), words_(divide_up(responses.persons(), 64)), bits_(items_ * words_) {
+      : items_(responses.items()),
+        words_(divide_up(responses.persons(), 64)),
+        bits_(items_ * words_) {
     for_each_block(responses, model.reading(responses), [&](const AnswerBlock& block) {
       for (std::size_t k = 0; k < block.items.size(); ++k) {
         std::uint64_t* words = &bits_[block.items[k] * words_ + block.first / 64];
@@ -86,7 +88,8 @@ Sampling with_missing_answers(const DualModel& model, const Responses& responses
   const Respondents respondents(model, responses);
   const Matrix overlap = respondents.overlap();
   std::vector<double> precisions, own(responses.persons());
-  for (const Item& item : parameters.items) precisions.push_back(item.precision(parameters.mean_pdd));
+  for (const Item& item : parameters.items)
+    precisions.push_back(item.precision(parameters.mean_pdd));
   const auto weights = [&](double, double* out) { std::ranges::copy(precisions, out); };
   const auto exposures = [&](std::size_t person, std::vector<Exposure>& met) {
     double sum = 1e-300;

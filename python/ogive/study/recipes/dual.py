@@ -72,7 +72,8 @@ class Design(BuiltIn):
             **person_estimates(
                 persons, (1 if known else sign) * data.persons["location"].to_numpy()
             ),
-            "pdd": Estimate(persons["pdd"], pdd, persons["pdd_se"]),
+            # A fit's pdd includes the marker item's variance, so no interval aims at the truth.
+            "pdd": Estimate(persons["pdd"], pdd, persons["pdd_se"] if known else None),
             "q_per_person": analysis.lr_test["q"] / analysis.lr_test["df"],
         }
         if not self.constant_pdd:
