@@ -101,8 +101,7 @@ void bind_dual(py::module_ module) {
   });
   module.def("total_errors", [](const Calibration& calibration, const Responses& responses,
                                 const PersonTable& persons, int threads) {
-    return to_array(
-        run(threads, [&] { return total_errors(calibration, responses, persons.table); }));
+    return run(threads, [&] { return total_errors(calibration, responses, persons.table); });
   });
   module.def("likelihood_ratio_test",
              [](const PersonTable& persons) { return likelihood_ratio_test(persons.table); });

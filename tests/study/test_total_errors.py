@@ -47,7 +47,46 @@ def draw_dual(seed, missing):
     return ogive.dual.simulate(150, 16, "continuous", missing=missing, seed=seed, **items).responses
 
 
+def draw_rasch(seed, missing):
+    items = {"locations": np.linspace(-1, 1, 8), "n_categories": 3}
+    return ogive.rasch_cj.simulate(150, 8, missing=missing, seed=seed, **items).responses
+
+
+@pytest.mark.parametrize("missing", [0, 0.3, 0.88])
+def test_rasch_is_the_quadratic_form_in_the_thresholds_covariance(missing):
+    answers = ogive.rasch_cj.simulate(900, 30, n_categories=3, missing=missing, seed=3).responses
+    fit = ogive.fit_rasch_cj(answers)
+    thresholds = fit.thresholds["threshold"].to_numpy().reshape(30, 2)
+    for row in np.flatnonzero(fit.persons["location"].notna())[:20]:
+        steps = fit.persons["location"][row] - thresholds
+        p = np.exp(np.column_stack([np.zeros(30), steps.cumsum(axis=1)]))
+        p /= p.sum(axis=1, keepdims=True)
+        centred = p * (np.arange(3) - (p @ np.arange(3))[:, None])
+        weights = np.column_stack([centred[:, 1:].sum(axis=1), centred[:, 2]])
+        weights = (weights * answers.loc[row].notna().to_numpy()[:, None]).ravel()
+        expected = weights @ fit.cov.to_numpy() @ weights / weights.sum() ** 2
+        assert added(fit)[row] == pytest.approx(expected, rel=0.05, abs=1e-6)
+
+
+def test_rasch_includes_the_error_of_a_later_tests_unit():
+    def calibrate(seed):
+        return ogive.fit_rasch_cj({"a": draw_rasch(seed, 0), "b": draw_rasch(seed + 500, 0)})
+
+    fits = [calibrate(seed) for seed in range(150)]
+    tables = [fit.score_table.query("test == 'b'").set_index("raw")["location"] for fit in fits]
+    later = [fit.persons.assign(added=added(fit)).query("test == 'b'") for fit in fits]
+    claimed = pd.concat(later).groupby("raw")["added"].mean()
+    spread = pd.concat(tables, axis=1).var(axis=1)
+    np.testing.assert_allclose(claimed[[1, 4, 12, 15]], spread[[1, 4, 12, 15]], rtol=0.3)
+
+
+def test_a_dual_fits_intervals_use_the_total_error():
+    persons = ogive.fit_dual(draw_dual(0, 0)).persons
+    np.testing.assert_allclose(persons["upper"] - persons["lower"], 3.919928 * persons["se_total"])
+
+
 FAMILIES = {
+    "rasch_cj": (draw_rasch, ogive.fit_rasch_cj),
     "sdt": (draw_sdt, lambda answers, **options: ogive.fit_sdt(answers, 4, **options)),
     "dual": (draw_dual, ogive.fit_dual),
 }
@@ -59,7 +98,8 @@ def test_added_variance_is_the_spread_over_calibrations(family, missing):
     """150 calibrations give that spread to about a tenth."""
     draw, calibrate = FAMILIES[family]
     fits = [calibrate(draw(seed, missing), threads=1) for seed in range(1, 151)]
-    scores = [fit.bank.score(draw(0, missing), threads=1)["location"] for fit in fits]
+    new = pd.concat([draw(seed, missing) for seed in range(200, 208)])
+    scores = [fit.bank.score(new, threads=1)["location"] for fit in fits]
     claimed = np.nanmean([added(fit) for fit in fits])
     assert claimed == pytest.approx(np.var(scores, axis=0, ddof=1).mean(), rel=0.25)
 

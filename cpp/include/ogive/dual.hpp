@@ -102,10 +102,10 @@ OGIVE_API Matrix polychoric(const Responses& responses, bool columns_are_items =
 /// `status` holds the numbers of Status.
 OGIVE_API Table analyse_persons(const Bank& bank, const Responses& responses);
 
-/// Standard errors that also allow for error in the item parameters, for the calibration's own
-/// responses and their analyse_persons table.
-OGIVE_API std::vector<double> total_errors(const Calibration& calibration,
-                                           const Responses& responses, const Table& persons);
+/// `se_total`, which also allows for error in the item parameters, and its 95% interval `lower` and
+/// `upper`; for the calibration's own responses and their analyse_persons table.
+OGIVE_API Table total_errors(const Calibration& calibration, const Responses& responses,
+                             const Table& persons);
 
 /// `persons` is the result of analyse_persons.
 OGIVE_API Statistics reliability(const Bank& bank, const Responses& responses,

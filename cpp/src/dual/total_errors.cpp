@@ -15,6 +15,7 @@
 
 #include "dual/model.hpp"
 #include "numeric/message.hpp"
+#include "numeric/normal.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/propagation.hpp"
 
@@ -108,8 +109,8 @@ Sampling with_missing_answers(const DualModel& model, const Responses& responses
 
 }  // namespace
 
-std::vector<double> total_errors(const Calibration& calibration, const Responses& responses,
-                                 const Table& persons) {
+Table total_errors(const Calibration& calibration, const Responses& responses,
+                   const Table& persons) {
   const DualModel& model = DualModel::of(calibration.bank);
   model.reading(responses);
   const auto &location = persons.numbers("location"), &se = persons.numbers("se");
@@ -128,7 +129,13 @@ std::vector<double> total_errors(const Calibration& calibration, const Responses
     added[i] = square(r) * (1 + theta_squared / 2) * sums.shared[i] +
                r * square(se[i]) * (kurtosis + theta_squared) * sums.own[i];
   }
-  return ogive::total_errors(se, std::move(added));
+  const std::vector<double> total = ogive::total_errors(se, std::move(added));
+  std::vector<double> lower = location, upper = location;
+  for (std::size_t i = 0; i < total.size(); ++i) {
+    lower[i] -= kZ95 * total[i];
+    upper[i] += kZ95 * total[i];
+  }
+  return {{{"se_total", total}, {"lower", std::move(lower)}, {"upper", std::move(upper)}}};
 }
 
 }  // namespace ogive::dual

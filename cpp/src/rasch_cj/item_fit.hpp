@@ -46,6 +46,7 @@ class ItemFit : public Fit {
   Numbers errors(bool of_items) const;
   const Calibration& calibration() const;
   const Table& measures() const;
+  Numbers total_errors() const;
   const Residuals& residuals() const;
   std::vector<Pair> pairs() const;
   Panel panel() const;

@@ -201,6 +201,7 @@ const Residuals& ItemFit::residuals() const {
 
 Table ItemFit::persons_table() const {
   Table table = measures();
+  table.add("se_total", total_errors());
   add_mean_squares(table, residuals().persons);
   return table;
 }

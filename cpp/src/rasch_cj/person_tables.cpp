@@ -107,6 +107,7 @@ Table PersonFit::persons_table() const {
   }
   std::ranges::transform(design_.fitted, extreme.begin(), std::logical_not());
   table.add(kComparisons, survivors[0]).add(kRankings, survivors[1]).add("extreme", extreme);
+  table.add("se_total", measures().numbers("se"));  // anchors are taken as exact
   add_mean_squares(table, residuals().persons);
   return table;
 }

@@ -156,10 +156,10 @@ class DualFit(PersonAnalysis, Fit):
         return super().tables() | ({"thresholds": self.thresholds} if len(self.thresholds) else {})
 
     def _columns(self) -> dict[str, Any]:
-        total = _core.dual.total_errors(
+        total: dict[str, Any] = _core.dual.total_errors(
             self._calibration, self._data.core, self._table, self._threads
         )
-        return super()._columns() | {"se_total": total}
+        return super()._columns() | total
 
     def _bank(self) -> Bank:
         return self._built_bank

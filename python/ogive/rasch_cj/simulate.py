@@ -56,6 +56,7 @@ def simulate(
     missing: float = 0,
     n_judges: int = 0,
     pairing: str = "random",
+    shifts: Sequence[float] = (),
     seed: int | np.random.Generator | np.random.SeedSequence | None = None,
 ) -> Simulation:
     """Draw normal persons, their scores, and judgements of the items or of the persons.
@@ -68,6 +69,8 @@ def simulate(
         n_judges: Adds a `judge` column. The judges are all alike.
         pairing: How comparisons are chosen. "adaptive" pairs objects that are close on the results
             so far; "classes" keeps nine pairs in ten within classes of 25.
+        shifts: Added to the first objects' locations in the judgements alone, so that the sources
+            disagree.
     """
     whole_number("n_persons", n_persons, 0)
     whole_number("n_items", n_items)
@@ -94,7 +97,9 @@ def simulate(
     responses = pd.DataFrame(scores.T, columns=list(items["item"]), copy=False)
 
     judged = items if one_of("objects", objects, ("items", "persons")) == "items" else persons
-    names, truth = judged.iloc[:, 0].array, judged["location"].to_numpy()
+    names, truth = judged.iloc[:, 0].array, judged["location"].to_numpy(copy=True)
+    whole_number("The number of shifts", len(shifts), 0, len(truth))
+    truth[: len(shifts)] += [number("A shift", shift) for shift in shifts]
     judges = pd.array([f"J{k + 1}" for k in range(whole_number("n_judges", n_judges, 0))], "str")
     comparisons = rankings = None
     one_of("pairing", pairing, PAIRINGS)
