@@ -52,9 +52,10 @@ def test_dual_points_are_observed_means(model, long):
         cells = given.reset_index(names="id").melt("id", var_name="item", value_name="resp")
         given = ogive.long_responses(cells)
     fit = ogive.fit_dual(given, na_codes=[-99])
+    persons = fit.persons.assign(extreme=fit.persons["uniform"] & (model == "binary"))
     for axes, item in zip(fit.plot("curves", items=["I5", "I2"]).axes, ["I5", "I2"], strict=True):
         assert axes.get_title("left") == item
-        assert_points_are_band_means(axes, fit.persons, table[item])
+        assert_points_are_band_means(axes, persons, table[item])
 
 
 def test_sdt_curves_and_information_follow_the_model():
@@ -169,3 +170,12 @@ def test_person_mode_has_a_full_report():
     assert "integrated out" in fit.methods().text
     (axes,) = fit.plot("curves", items="I3").axes
     assert_points_are_band_means(axes, fit.persons[:70], data.responses["I3"][:70])
+
+
+def test_bands_do_not_split_a_short_tests_raw_scores():
+    table = ogive.sdt.simulate(800, 6).responses
+    bands, centres = bands_of(ogive.fit_sdt(table, 4).persons)
+    assert len(centres) >= 4
+    assert (pd.Series(bands).groupby(table.sum(axis=1)).nunique() == 1).all()
+    assert len(bands_of(pd.DataFrame({"location": np.linspace(0, 1, 1000) ** 2}))[1]) == 10
+    assert bands_of(pd.DataFrame({"location": [0.5]}))[1].tolist() == [0.5]

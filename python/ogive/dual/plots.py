@@ -64,7 +64,8 @@ def plots(fit: DualFit) -> dict[str, Plot]:
 def _view(fit: DualFit) -> curves.TestView:
     items = fit.items.assign(location=fit.items["location"].clip(-_FARTHEST, _FARTHEST))
     observe = curves.observer(fit.bank, fit._data, fit._threads)
-    return curves.TestView(fit.bank, items, fit.persons, observe)
+    persons = fit.persons.assign(extreme=fit.persons["uniform"] & (fit.model == "binary"))
+    return curves.TestView(fit.bank, items, persons, observe)
 
 
 def _variance(fit: DualFit, figure: Figure) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -93,10 +94,25 @@ def bands_of(persons: pd.DataFrame) -> tuple[NDArray[np.int32], Numbers]:
     bands = np.full(len(locations), -1, np.int32)
     if not used.any():
         return bands, np.empty(0)
-    count = int(np.clip(used.sum() // 40, 3, 10))
-    cuts = np.quantile(locations[used], np.arange(1, count) / count)
+    cuts = _cuts(np.sort(locations[used]))
     _, bands[used] = np.unique(np.digitize(locations[used], cuts), return_inverse=True)
     return bands, np.bincount(bands[used], locations[used]) / np.bincount(bands[used])
+
+
+def _cuts(ordered: Numbers) -> Numbers:
+    """The widest gap near each quantile.
+
+    In a short test locations cluster by raw score. A cut inside a cluster would sort persons by
+    which items they got right, and scatter the points wildly, so such cuts are dropped.
+    """
+    count = int(np.clip(len(ordered) // 40, 3, 10))
+    gaps = np.diff(ordered, prepend=ordered[0])
+    ends = ((np.arange(count) + 0.5) / count * len(ordered)).astype(int)
+    places = np.array([low + gaps[low : high + 1].argmax() for low, high in pairwise(ends)])
+    widest = gaps[places].max()
+    is_clustered = widest > 0.1 * ordered.std()
+    cuts: Numbers = ordered[places[gaps[places] >= 0.3 * widest * is_clustered]]
+    return cuts
 
 
 def _grid(tests: Sequence[TestView]) -> Numbers:
