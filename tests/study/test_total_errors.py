@@ -48,8 +48,8 @@ def draw_dual(seed, missing):
 
 
 def draw_rasch(seed, missing):
-    items = {"locations": np.linspace(-1, 1, 8), "n_categories": 3}
-    return ogive.rasch_cj.simulate(150, 8, missing=missing, seed=seed, **items).responses
+    items = {"locations": np.linspace(-1, 1, 16), "n_categories": 3}
+    return ogive.rasch_cj.simulate(150, 16, missing=missing, seed=seed, **items).responses
 
 
 @pytest.mark.parametrize("missing", [0, 0.3, 0.88])
@@ -77,7 +77,7 @@ def test_rasch_includes_the_error_of_a_later_tests_unit():
     later = [fit.persons.assign(added=added(fit)).query("test == 'b'") for fit in fits]
     claimed = pd.concat(later).groupby("raw")["added"].mean()
     spread = pd.concat(tables, axis=1).var(axis=1)
-    np.testing.assert_allclose(claimed[[1, 4, 12, 15]], spread[[1, 4, 12, 15]], rtol=0.3)
+    np.testing.assert_allclose(claimed[[2, 8, 24, 30]], spread[[2, 8, 24, 30]], rtol=0.3)
 
 
 def test_a_dual_fits_intervals_use_the_total_error():

@@ -2,6 +2,8 @@
 //
 // A test with unit u places a person at θ = ê(uψ)/u. Errors δψ and δ log u move that by
 // Σ w_k (δψ_k + (ψ_k − θ) δ log u), where w_k ∝ Cov(score, score ≥ k) for the item of threshold k.
+// The change in Warm's correction is left out: a fifth of the added variance with 8 items, and a
+// thirtieth with 24.
 
 #include "numeric/propagation.hpp"
 #include "rasch_cj/item_fit.hpp"
