@@ -57,6 +57,10 @@ void bind_sdt(py::module_ module) {
       .def("reliability", threaded(&Fit::reliability))
       .def("loglik", threaded(&Fit::loglik))
       .def("rasch_locations", threaded(&Fit::rasch_locations))
+      .def("observed",
+           [](const Fit& fit, const Array<std::int32_t>& band_of, std::size_t bands) {
+             return run(0, [&] { return fit.observed(as_span(band_of), bands); });
+           })
       .def("groups", &Fit::groups)
       .def("bank", &Fit::bank)
       .def_property_readonly("iterations", &Fit::iterations)

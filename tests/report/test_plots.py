@@ -179,3 +179,11 @@ def test_bands_do_not_split_a_short_tests_raw_scores():
     assert (pd.Series(bands).groupby(table.sum(axis=1)).nunique() == 1).all()
     assert len(bands_of(pd.DataFrame({"location": np.linspace(0, 1, 1000) ** 2}))[1]) == 10
     assert bands_of(pd.DataFrame({"location": [0.5]}))[1].tolist() == [0.5]
+
+
+@pytest.mark.parametrize("trials", [1, 5])
+def test_sdt_points_are_shares_right(trials):
+    table = ogive.sdt.simulate(600, 9, trials=trials, missing=0.1, seed=9).responses
+    fit = ogive.fit_sdt(table, 4, trials=trials if trials > 1 else None)
+    (axes,) = fit.plot("curves", items="I6").axes
+    assert_points_are_band_means(axes, fit.persons, table["I6"] / trials)

@@ -96,6 +96,10 @@ class OGIVE_API Fit {
   Bank bank() const;
   /// Item locations, in logits, from the joint method with a logistic P: the Rasch model.
   std::vector<double> rasch_locations() const;
+  /// The trials and the share right (NaN without trials), with a row per item and a column per
+  /// band. `band_of` has each person's band, from 0, or −1 to leave the person out.
+  std::pair<Matrix, Matrix> observed(std::span<const std::int32_t> band_of,
+                                     std::size_t bands) const;
 
  private:
   struct Contents;

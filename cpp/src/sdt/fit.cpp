@@ -265,6 +265,25 @@ Bank Fit::bank() const {
   return make_bank(contents_->items, std::move(groups));
 }
 
+std::pair<Matrix, Matrix> Fit::observed(std::span<const std::int32_t> band_of,
+                                        std::size_t bands) const {
+  const Outcomes& outcomes = contents_->design.outcomes;
+  if (band_of.size() != outcomes.persons() ||
+      std::ranges::max(band_of) >= static_cast<std::int64_t>(bands)) {
+    refuse("Give each person a band below ", bands, ".");
+  }
+  Matrix trials(contents_->items.size(), bands), shares = trials;
+  for (std::size_t person = 0; person < band_of.size(); ++person) {
+    if (band_of[person] < 0) continue;
+    outcomes.for_each(person, [&](std::size_t item, Count count) {
+      trials(item, band_of[person]) += count.trials();
+      shares(item, band_of[person]) += count.right;
+    });
+  }
+  std::ranges::transform(shares.values, trials.values, shares.values.begin(), std::divides());
+  return {std::move(trials), std::move(shares)};
+}
+
 std::vector<double> Fit::rasch_locations() const {
   Calibration rasch = calibrate_joint(contents_->design, true);
   if (!rasch.failure.empty()) refuse("The Rasch fit did not converge. Add persons.");

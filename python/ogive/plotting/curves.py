@@ -37,7 +37,7 @@ class TestView:
     bank: Bank
     items: pd.DataFrame
     persons: pd.DataFrame
-    observe: Observe | None
+    observe: Observe
     name: str | None = None
 
     def curves(self, item: str, grid: Numbers) -> dict[str, Any]:
@@ -167,8 +167,6 @@ def _item_curves(
             axes.update_datalim([(locations[0], score) for score in curves["scores"]])
             canvas.title(axes, names[panel] + (f" ({label(test.name, 9)})" if several else ""))
         bands, centres = bands_of(test.persons)
-        if test.observe is None:
-            continue
         counts, means = test.observe(list(own["item"]), bands, len(centres))
         for panel, count, mean in zip(own["panel"], counts, means, strict=True):
             enough = count >= _FEWEST_ANSWERS
@@ -182,7 +180,7 @@ def _item_curves(
         " Points are the observed means in bands of persons. Each item helps to place those "
         "persons, so in a short test the points run more steeply than the line even if it fits."
     )
-    return f"Lines show the model.{points if tests[0].observe else ''}{shown}"
+    return f"Lines show the model.{points}{shown}"
 
 
 def _information(tests: Sequence[TestView], unit: str, remark: str, figure: Figure) -> str:

@@ -43,7 +43,11 @@ def plots(fit: SdtFit) -> dict[str, Plot]:
 
 
 def _view(fit: SdtFit) -> curves.TestView:
-    return curves.TestView(fit.bank, fit.items[fit.items["location"].notna()], fit.persons, None)
+    def observe(names: list[str], bands: Any, count: int) -> Any:
+        rows = fit.bank._core.match(names)
+        return tuple(matrix[rows] for matrix in fit._core.observed(bands, count))
+
+    return curves.TestView(fit.bank, fit.items[fit.items["location"].notna()], fit.persons, observe)
 
 
 def _task_fits(tasks: Any) -> dict[str, SdtFit]:
