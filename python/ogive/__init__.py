@@ -1,6 +1,9 @@
 """Turn answers and judgements into measures."""
 
-from ogive import _core, dual, rasch_cj, sdt, study
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ogive import _core, dual, rasch_cj, sdt
 from ogive.bank import Bank, Status, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
@@ -8,7 +11,22 @@ from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
 from ogive.rasch_cj.fit import fit_rasch_cj
 from ogive.sdt import fit_sdt
-from ogive.study import run_study
+
+if TYPE_CHECKING:
+    from ogive import study
+    from ogive.study import run_study
+else:
+
+    def __getattr__(name: str) -> Any:
+        """Studies load on first use, which keeps `import ogive` quick."""
+        if name not in ("study", "run_study"):
+            raise AttributeError(f"module 'ogive' has no attribute {name!r}")
+        module = import_module("ogive.study")
+        return module if name == "study" else module.run_study
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __version__: str = _core.version()
 instruction_set: str = _core.instruction_set()

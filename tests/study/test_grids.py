@@ -157,7 +157,8 @@ def test_a_changed_study_is_not_mixed_in(change, named, tmp_path):
     run(tmp_path, recipe=defined(SOURCE))
     with pytest.raises(ogive.InputError, match=f"differs in: {named}\\."):
         run(tmp_path, **{"recipe": defined(SOURCE)} | change)
-    assert run(tmp_path, recipe=defined("# a comment\n" + SOURCE)).n_run == 0
+    unrelated = "# a comment\nrandom = 'named like an attribute that draw reads'"
+    assert run(tmp_path, recipe=defined(unrelated + SOURCE)).n_run == 0
 
 
 def test_changed_settings_get_their_own_results(tmp_path):

@@ -45,7 +45,8 @@ def command(grid: Path, out: Path, replications: int | None, **options: Any) -> 
     """
     if replications is not None:
         options["replications"] = replications
-    with warnings.catch_warnings(record=True, action="always", category=OgiveWarning) as caught:
+    with warnings.catch_warnings(action="always", category=OgiveWarning):
+        warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
         study = run_study(grid, out, **options)
     table = study.table
     usable = table["failed"] + table["not_converged"] < table["replications"]
@@ -55,8 +56,9 @@ def command(grid: Path, out: Path, replications: int | None, **options: Any) -> 
     click.echo(
         table.to_string(index=False, float_format="{:.4g}".format, max_rows=_MOST_ROWS_SHOWN)
     )
-    click.echo(f"\nRan {study.n_run:,} of {study.n_replicates:,} replicates. Results are in {out}.")
-    for warning in caught:
-        click.echo(f"Warning: {warning.message}", err=True)
+    click.echo(
+        f"\nRan {study.n_run:,} of {study.n_replicates:,} replicates; in all, {study.n_failed:,} "
+        f"failed and {study.n_not_converged:,} did not converge. Results are in {out}."
+    )
     if not usable.all():
         raise click.exceptions.Exit(Exit.NOT_CONVERGED)

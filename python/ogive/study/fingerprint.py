@@ -1,11 +1,13 @@
 """Digests that change when a function's results may have changed."""
 
+import dis
 import hashlib
 import inspect
 import pickle
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from types import CodeType
 from typing import Any
@@ -72,14 +74,16 @@ class _Walk:
         if inspect.isclass(value):
             members = [item for item in vars(value).items() if _is_member(*item)]
             return self._text((value.__bases__, *members))
-        names = list(dict.fromkeys(_names_in(value.__code__)))
-        cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
+        loads = list(_loads(value.__code__))
+        names = [own.argval for own in loads if own.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
         read = {name: value.__globals__[name] for name in names if name in value.__globals__}
-        read |= {name: cell.cell_contents for name, cell in cells}
+        for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not yet assigned
+                read[name] = cell.cell_contents
         for name, own in read.items():
             self.add(name, own)
             if inspect.ismodule(own) and not _is_installed(own):
-                for member in filter(vars(own).__contains__, names):
+                for member in filter(vars(own).__contains__, (load.argval for load in loads)):
                     self.add(member, vars(own)[member])
         return self._text((value.__code__, value.__defaults__, value.__kwdefaults__))
 
@@ -111,8 +115,9 @@ def _is_installed(value: Any) -> bool:
     return (getattr(sys.modules.get(name), "__file__", None) or "").startswith(_INSTALLED)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _loads(code: CodeType) -> Iterator[dis.Instruction]:
+    """Those that name a global or an attribute, in nested functions too."""
+    yield from (own for own in dis.get_instructions(code) if own.opcode in dis.hasname)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _loads(constant)

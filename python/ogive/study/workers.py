@@ -6,12 +6,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
 from ogive.cluster import connect
-from ogive.errors import InputError
+from ogive.errors import InputError, warn
 from ogive.study.grid import Cell, Grid
 from ogive.study.replicates import Outcome, run_batch
 
@@ -98,6 +98,8 @@ class _Cluster:
         self._client = client
         self._executor = client.get_executor(pure=False)
         self._threads, self._counted = 0, -float("inf")
+        if not client.nthreads():
+            warn("The Dask scheduler has no workers yet. The study waits for `dask worker`.")
 
     def capacity(self) -> int:
         """Workers may come and go. Waiting batches let an adaptive cluster see the demand."""
@@ -118,7 +120,7 @@ def open_workers(count: int | None, scheduler: Any, grid: Grid, most: int) -> It
     """`most` is the number of replicates to run, beyond which more workers are no use."""
     if scheduler is not None:
         _require_portable(grid)
-        with connect(scheduler) as client, closing(_Cluster(client)) as cluster:
+        with connect(scheduler) as client, closing(_Cluster(client)) as cluster, _explained():
             yield cluster
         return
     from loky import cpu_count
@@ -127,8 +129,20 @@ def open_workers(count: int | None, scheduler: Any, grid: Grid, most: int) -> It
         yield _ThisProcess()
         return
     _require_portable(grid)
-    with closing(_Pool(min(count or cpu_count(), most))) as pool:
+    with closing(_Pool(min(count or cpu_count(), most))) as pool, _explained():
         yield pool
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Errors inside replicates are recorded, so these come from the workers or the connection."""
+    try:
+        yield
+    except (CancelledError, ImportError, OSError, RuntimeError) as error:
+        raise InputError(
+            f"The workers could not go on ({error!r}). Check that they are running, and can import "
+            "ogive and the recipe's modules; then run the study again to resume it."
+        ) from error
 
 
 def _require_portable(grid: Grid) -> None:
