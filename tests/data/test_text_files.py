@@ -197,3 +197,11 @@ def test_output_reads_back_unchanged(tmp_path_factory, labels, number):
 def test_a_file_longer_than_the_sample_that_shows_its_encoding(file, encoding):
     contents = "id,Q\n" + "".join(f"é{row},1\n" for row in range(40_000))
     assert read_responses(file(contents.encode(encoding))).id.iloc[-1] == "é39999"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("label", ["Müller", "é", "à la", "Å", "5 €", "20°", "½", "–1"])
+def test_a_few_accents_among_numbers(file, encoding, label):
+    table = read_table(file(f"item,location\n{label},-0.25\nQ2,0.125\n".encode(encoding)))
+    assert table["item"].tolist() == [label, "Q2"]
+    assert list(read_table(file(f"{label},k\nQ1,1\n".encode(encoding)))) == [label, "k"]
