@@ -136,3 +136,13 @@ def test_long_columns_can_be_named(file):
 def test_long_refusals(file, contents, message):
     with pytest.raises(InputError, match=message):
         read_responses(file(contents))
+
+
+def test_a_failed_formula_is_not_a_missing_answer(tmp_path):
+    table = ratings().astype(object)
+    table.loc[2, "Q1"], table.loc[4, "Q3"] = "#N/A", "#REF!"  # saved as error cells
+    table.to_excel(tmp_path / "data.xlsx", index=False)
+    responses = read_responses(tmp_path / "data.xlsx")
+    assert np.isnan(responses.Q1[2])
+    with pytest.raises(InputError, match="'#REF!' in row 5, item 'Q3'"):
+        ogive.fit_dual(responses)

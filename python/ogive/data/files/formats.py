@@ -182,10 +182,13 @@ def _workbook(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
             title = next(tables, titles[0])
         elif title not in titles:
             raise InputError(f"{file} has no sheet '{title}'. Its sheets are {quoted(titles)}.")
-        cells = open_tab(title).to_python(skip_empty_area=False)
+        cells = open_tab(title).to_python(skip_empty_area=False, preserve_errors=True)
     except calamine.CalamineError as error:
         raise _damaged(file, error) from error
-    rows = [[label_text(cell) for cell in row] for row in cells]
+    failed = calamine.CellError
+    rows = [
+        [cell.value if type(cell) is failed else label_text(cell) for cell in row] for row in cells
+    ]
     head = list(enumerate(rows[: HEAD_ROWS + (options.get("header_row") or 0)], 1))
     header = find_header(file, head, options.get("header_row"))
     table = text_table(rows[header.last_line :], len(header.names))
