@@ -205,3 +205,20 @@ def test_a_few_accents_among_numbers(file, encoding, label):
     table = read_table(file(f"item,location\n{label},-0.25\nQ2,0.125\n".encode(encoding)))
     assert table["item"].tolist() == [label, "Q2"]
     assert list(read_table(file(f"{label},k\nQ1,1\n".encode(encoding)))) == [label, "k"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "label"),
+    [
+        (CLEAN + "Mean:,2,1.1,2\nSD,1,1.9,1\nN,3,2,3\n", "Mean:"),
+        ("id,Q1,Q2\nKEY,A,C\n" + "".join(f"{k},A,B\n" for k in range(20)), "KEY"),
+    ],
+)
+def test_summaries_and_keys_are_not_persons(file, contents, label):
+    with pytest.raises(InputError, match=f"'{label}' is a summary or a key"):
+        read_responses(file(contents))
+
+
+def test_repeated_identifiers_are_reported(file):
+    notes = read_responses(file(CLEAN + "007,1,1,1\n,1,1,1\n,2,2,2\n")).attrs["notes"]
+    assert "the identifiers '007' are repeated" in notes[-1]

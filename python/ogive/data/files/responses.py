@@ -18,7 +18,9 @@ from ogive.options import one_of
 _LONG_PERSON = ("id", "person", "person_id", "subject", "participant")
 _LONG_ITEM = ("item", "item_id")
 _LONG_RESPONSE = ("resp", "response", "answer", "score")
-_SUMMARY_ROWS = ("total", "totals", "sum", "mean", "average")
+# What people keep in the rows just below the header, or at the foot of a sheet.
+_NOT_PERSONS = {"key", "answer key", "total", "totals", "sum", "mean", "average", "median"}
+_FIRST_ROWS, _LAST_ROWS = 2, 10
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,11 @@ def read_responses(
         frame = read_frame(
             sheet, columns, set(identifiers), options.get("decimal"), not identifiers
         )
+        if identifiers and (repeats := _repeats(frame[identifiers[0]])):
+            sheet.notes.append(
+                f"In {sheet.file}, the identifiers {quoted(repeats, 3)} are repeated. Each row was "
+                "taken as a separate person."
+            )
         return _finished(sheet, frame, identifiers)
 
 
@@ -122,11 +129,18 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
     return columns, identifiers
 
 
+def _repeats(labels: "pd.Series[Any]") -> list[Any]:
+    return list(labels[labels.duplicated()].dropna().unique())
+
+
 def _finished(sheet: Sheet, frame: pd.DataFrame, identifiers: list[str]) -> pd.DataFrame:
-    if identifiers and len(frame):
-        last = str(frame[identifiers[0]].iloc[-1])
-        if last.casefold() in _SUMMARY_ROWS:
-            sheet.refuse(f"the last row, '{last}', is a summary and not a person. Remove it.")
+    if identifiers:
+        labels = frame[identifiers[0]].array
+        for label in [*labels[:_FIRST_ROWS], *labels[-_LAST_ROWS:]]:
+            if str(label).casefold().rstrip(":") in _NOT_PERSONS:
+                sheet.refuse(
+                    f"the row '{label}' is a summary or a key, not a person. Remove all such rows."
+                )
     frame.attrs["notes"] = sheet.all_notes()
     return frame
 
