@@ -156,3 +156,20 @@ def test_a_word_outside_the_categories_can_fail_only_its_row():
 def test_refusals(table, options, message):
     with pytest.raises(InputError, match=message):
         ogive.fit_dual(table, **options)
+
+
+@pytest.mark.parametrize("name", ["Sex", "Total", "phq_total", "Sum score"])
+@pytest.mark.parametrize(
+    "fit",
+    [ogive.fit_dual, ogive.fit_rasch_cj, lambda table, **more: ogive.fit_sdt(table, 4, **more)],
+)
+def test_a_covariate_that_passes_for_an_item_is_refused_unless_listed(name, fit):
+    table = (ratings() > 2).astype(int).rename(columns={"Q1": name})
+    with pytest.raises(InputError, match=f"'{name}' is a covariate"):
+        fit(table)
+    bank = fit(table, items=list(table)).bank
+    assert bank.score(table).n_answered.eq(6).all()
+
+
+def test_totals_can_be_the_items():
+    assert len(ogive.fit_dual(ratings().add_suffix("_total")).items) == 6

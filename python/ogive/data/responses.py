@@ -1,5 +1,6 @@
 """From a user's table to the core's responses: choose the columns, then code the answers."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -32,6 +33,11 @@ from ogive.data.tables import (
 )
 from ogive.errors import InputError, quoted
 
+# Columns whose values can pass for answers, so that only their names give them away.
+_COVARIATE = re.compile(
+    r"age|sex|gender|((.*[ _.])?total|sum)([ _.]?score)?|(raw[ _.]?)?score", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
 class ItemColumns:
@@ -42,11 +48,14 @@ class ItemColumns:
     persons: Persons
     named: bool
     notes: list[str]
+    assumed: bool = False  # neither the user nor a bank said that these columns are items
 
     def to_core(
         self, labels: Sequence[Labels], missing: MissingCodes, lenient: Sequence[bool] | None = None
     ) -> Any:
         """Borrowing the numbers. An unreadable answer is an error unless its item is `lenient`."""
+        if self.assumed:
+            _refuse_covariates(self.items)
         strict = np.ones(len(self.items), bool) if lenient is None else ~np.array(lenient, bool)
         if isinstance(self.answers, LongResponses):
             long = self.answers
@@ -146,7 +155,7 @@ def item_columns(
     *,
     id: object = None,
     items: Sequence[Any] | None = None,
-    is_item: Callable[[str], bool] = lambda name: False,
+    is_item: Callable[[str], bool] | None = None,
     what: str = "responses",
 ) -> ItemColumns:
     """Apply the `id` and `items` arguments. A column that `is_item` is no evident identifier."""
@@ -159,7 +168,7 @@ def item_columns(
 
     table = as_table(data, what)
     chosen = None if items is None else _positions(table, items)
-    known = chosen or [k for k, name in enumerate(table.names) if is_item(name)]
+    known = chosen or [k for k, name in enumerate(table.names) if is_item and is_item(name)]
     persons, identifying, notes = identify(table, id, set(known))
     if chosen is None:
         chosen = [k for k in range(len(table.names)) if k not in identifying]
@@ -171,6 +180,7 @@ def item_columns(
         persons,
         table.named or items is not None or id is not None,
         [*table.notes, *notes],
+        assumed=items is None and is_item is None,
     )
 
 
@@ -188,6 +198,16 @@ def prepare_responses(
     columns = item_columns(data, id=id, items=items)
     labels = labels_by_item(categories, columns.items, first_code)
     return columns.checked(labels, MissingCodes.declared(na_codes), threads)
+
+
+def _refuse_covariates(items: list[str]) -> None:
+    """Where most columns are totals, they are the items."""
+    found = list(filter(_COVARIATE.fullmatch, items))
+    if 0 < 2 * len(found) < len(items):
+        raise InputError(
+            f"By its name, {quoted(found)} is a covariate or a total, not an item. Leave it out, "
+            "or say what the columns are with id and items."
+        )
 
 
 def _positions(table: Table, items: Sequence[Any]) -> list[int]:
