@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,7 @@ def score_sheet(
 ) -> Iterator[tuple[pd.DataFrame, float]]:
     """At least one table of scores, each with the share of the file done. Adds to `findings`."""
     rows_before = 0
+    roles = replace(roles, items=bank.item_names)  # read even if they look like metadata
     for responses, batch in response_batches(sheet, roles, reading):
         id = None if roles.id is None else sheet.find(roles.id)
         try:
@@ -37,6 +39,8 @@ def score_sheet(
 
 def _placed_in_file(error: InputError, sheet: Sheet, batch: Batch, rows_before: int) -> InputError:
     def place(match: re.Match[str]) -> str:
+        if batch.table is None:  # a long file, whose rows are not its persons
+            return f" in {sheet.file}"
         row = int(match[1])
         line = batch.line and batch.line(row - 1)
         in_file = f"line {line} of {sheet.file}, " if line else f"{sheet.file}, "

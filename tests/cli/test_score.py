@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -113,3 +114,27 @@ def test_progress_shows_on_a_terminal(run):
     os.close(screen)
     os.close(terminal)
     assert b"100%" in shown
+
+
+def test_an_item_named_like_metadata_is_scored(run):
+    table = ratings().rename(columns={"Q1": "Progress"})
+    bank = ogive.fit_dual(table).bank
+    bank.save("bank.json")
+    with_ids(table, "ResponseId").assign(StartDate="2024-01-01").to_csv("new.csv", index=False)
+    run("score bank.json new.csv --out scores.csv")
+    assert_scores("scores.csv", with_ids(table, "ResponseId"), bank)
+
+
+def test_an_error_in_a_long_file_gives_no_row_number(run):
+    Path("long.csv").write_text("id,item,resp\na,Q1,1\na,Q2,2\nb,Q1,7\n")
+    assert "7 in long.csv (id 'b'), item 'Q1'" in run("score bank.json long.csv", code=1).stderr
+
+
+@pytest.mark.parametrize("id", [Decimal("12345678901234567891"), b"12345678901234567891"])
+def test_identifiers_from_a_database_are_kept(run, id):
+    pd.DataFrame({"id": [id], "Q1": [2]}).to_parquet("new.parquet")
+    assert "\n12345678901234567891," in run("score bank.json new.parquet").stdout
+
+
+def test_csv_is_not_written_under_another_formats_name(run):
+    assert ".parquet" in run("score bank.json ratings.csv --out scores.feather", code=1).stderr

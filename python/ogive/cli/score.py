@@ -19,6 +19,8 @@ from ogive.data.files.output import as_arrow, write_csv
 from ogive.errors import InputError
 from ogive.streaming import score_sheet
 
+_OTHER_FORMATS = ".xlsx .xls .ods .sav .json .jsonl .tsv .gz .zip .arrow .feather".split()
+
 
 @click.command("score")
 @click.argument("bank", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -88,7 +90,7 @@ def _destination(out: Path | None, overwrite: bool) -> Iterator[IO[bytes]]:
     elif out.exists() and not out.is_file():  # a device or a pipe, which cannot be replaced
         with out.open("wb") as file:
             yield file
-    elif out.suffix.lower() in (".xlsx", ".xls", ".sav", ".json", ".tsv", ".gz"):
+    elif out.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"Scores are not written as {out.suffix}. End --out in .csv or .parquet.")
     else:
         refuse_overwriting([out], overwrite)

@@ -65,6 +65,8 @@ class Cells:
         for name, column in columns.items():
             if pa.types.is_dictionary(column.type) or pa.types.is_string_view(column.type):
                 column = column.cast(getattr(column.type, "value_type", pa.string()))
+            if pa.types.is_binary(column.type):  # how older Parquet writers store text
+                column = column.cast(pa.string())
             if not is_text(column):
                 converted[name] = _from_typed(column, name in text)
                 continue
@@ -184,9 +186,12 @@ def _labels(rows: NDArray[Any] | None, values: Any) -> Any:
 
 
 def _from_typed(column: Any, is_identifier: bool) -> Any:
-    if is_identifier and pa.types.is_integer(column.type) and column.null_count:
-        return column.cast(pa.string()).to_pandas()  # as floats, long ones would lose digits
-    if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
+    kind = column.type
+    # As floats, long identifiers would lose digits.
+    is_exact = pa.types.is_decimal(kind) or (pa.types.is_integer(kind) and column.null_count)
+    if is_identifier and is_exact:
+        return column.cast(pa.string()).to_pandas()
+    if pa.types.is_decimal(kind) or pa.types.is_null(kind):
         column = column.cast(pa.float64())
     is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
     return column.to_numpy() if is_number else column.to_pandas()

@@ -10,6 +10,7 @@ from ogive.data.files.cells import Cells, refuse_case_variants
 from ogive.data.files.formats import FilePath, open_sheet
 from ogive.data.files.rows import as_frame, data_batches, read_frame
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet
+from ogive.data.labels import folded
 from ogive.data.long import LongResponses, long_responses
 from ogive.data.persons import EVIDENT_NAMES
 from ogive.errors import quoted
@@ -114,12 +115,8 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
     """The columns to read, and those of them that identify persons, the chosen one first."""
     identifiers = [] if roles.id is None else [sheet.require("id", roles.id)]
     identifiers += [name for own in EVIDENT_NAMES for name in sheet.names if name.casefold() == own]
-    wanted = (
-        {*identifiers, *(sheet.find(item) for item in roles.items or ())}
-        if sheet.metadata
-        else set()
-    )
-    if left_out := [name for name in sheet.metadata if name not in wanted]:
+    wanted = {folded(str(name)) for name in (*identifiers, *(roles.items or ()))}
+    if left_out := [name for name in sheet.metadata if folded(name) not in wanted]:
         sheet.notes.append(f"In {sheet.file}, the metadata {quoted(left_out, 4)} were left out.")
     skipped = {"", *left_out, *(sheet.require("ignore", name) for name in roles.ignore)}
     identifiers = [name for name in identifiers if name not in skipped]
