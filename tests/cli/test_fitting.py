@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -103,7 +104,14 @@ def test_exit_codes_and_messages(run, monkeypatch):
     Path("bad.csv").write_text("Q1,Q2,Q3\n1,2,x\n2,1,1\n")
     message = run("dual bad.csv", code=1).stderr
     assert "row 1, item 'Q3'" in message
-    assert "na_codes is --na-codes" in message
+    assert set(re.findall(r"--([\w-]+)", message)) == {
+        "id",
+        "items",
+        "ignore",
+        "categories",
+        "na-codes",
+        "help",
+    }
     assert "does not exist" in run("dual absent.csv", code=2).stderr
     assert "ratings.csv" in run("dual ratings.csv --out ratings.csv/o", code=1).stderr
     monkeypatch.setattr(fitting, "_record", lambda fit: 1 / 0)

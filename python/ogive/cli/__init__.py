@@ -1,6 +1,7 @@
 """The `ogive` command. Each subcommand is the `command` of the module of its name."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -16,6 +17,8 @@ import ogive
 
 COMMANDS = ("dual", "rasch-cj", "sdt")
 _TOOLS = ("score", "serve", "study")
+# Outside quotes: a word with an underscore, or one that follows a word of advice.
+_ARGUMENT = re.compile(r"\B'[^']*'|(\w+_\w+)|\b(?:with|use|give|in|or|id and|its) (?=(\w+))")
 
 
 class Exit(IntEnum):
@@ -44,14 +47,14 @@ class _Commands(click.Group):
         return command
 
     def _with_flags(self, ctx: click.Context, message: str) -> str:
-        """Messages name Python's arguments, some of which are spelled differently here."""
+        """Messages name Python's arguments; this adds the options that stand for them."""
         command = self.get_command(ctx, ctx.invoked_subcommand or "")
-        flags = [
-            f"{option.name} is {option.opts[0]}"
-            for option in (command.params if command else ())
-            if option.name and "_" in option.name and option.name in message
-        ]
-        return f"{message} (Here, {' and '.join(flags)}.)" if flags else message
+        named = {"".join(groups) for groups in _ARGUMENT.findall(message)}
+        if "items" in named:
+            named.add("ignore")
+        options = [own for own in getattr(command, "params", ()) if isinstance(own, click.Option)]
+        flags = [option.opts[0] for option in options if option.name in named]
+        return f"{message}\nSee {', '.join(flags)} in --help." if flags else message
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
