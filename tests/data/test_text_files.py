@@ -70,7 +70,7 @@ def test_gives_the_clean_table(file, form):
         ("Q1,Q2,Q1\n1,2,3\n", "'Q1' is repeated"),
         ("Q1,,Q3\n1,2,3\n", "column 2 has values but no name"),
         ("1,3,2\n2,1,3\n3,3,1\n", "holds answers"),
-        ("id,Q1\na,1\nb,2\nTotal,3\n", "'Total', is a summary"),
+        ("id,Q1\na,1\nb,2\nTotal,3\n", "'Total' is a summary"),
         ("Q1;Q2\n1,5;1.234\n2,5;980\n", "'1.234'.*give decimal"),
         (bytes(range(256)) * 8, "not text"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged"),

@@ -102,9 +102,9 @@ def _encoding(file: str, stream: Any) -> str:
     sample = next((block for block in blocks if not block.isascii()), b"")
     if len(sample) % 2:
         sample = sample.removesuffix(b"\n")  # half a character, in UTF-16
-    # Tables are not prose, and rating them as prose turns a UTF-8 "ü" into "Ã¼". With a chunk of
-    # one character, what counts is whether the whole sample decodes.
-    match = from_bytes(sample, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
+    # Tables are not prose, and rating them as prose turns a UTF-8 "ü" into "Ã¼". With an empty
+    # chunk to rate, all that counts is whether the sample decodes.
+    match = from_bytes(sample, steps=1, chunk_size=0, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise InputError(
             f"{file} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel, Parquet or SPSS "
