@@ -121,3 +121,16 @@ def test_exit_codes_and_messages(run, monkeypatch):
 @pytest.mark.parametrize("name", main.list_commands(None))
 def test_help_has_an_example(run, name):
     assert f"  ogive {name} " in run(f"{name} --help").stdout
+
+
+def test_groups_from_a_long_file(run):
+    wide = with_ids((ratings() > 2).astype(int)).assign(Cohort=["b", "a", "a"] * 100)
+    long = wide.melt(["id", "Cohort"], var_name="item", value_name="resp")
+    long.to_csv("long.csv", index=False)
+    printed = json.loads(run("sdt long.csv --m 4 --groups cohort --json").stdout)
+    expected = ogive.fit_sdt(wide, 4, groups="Cohort").items.location.tolist()
+    assert [item["location"] for item in printed["items"]] == pytest.approx(expected, abs=1e-8)
+    assert not any("not used" in note for note in printed["notes"])
+    long.loc[1, "Cohort"] = "b"
+    long.to_csv("long.csv", index=False)
+    assert "rows of '001'" in run("sdt long.csv --m 4 --groups cohort", code=1).stderr

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 
 from ogive.bank import load_bank
 from ogive.cli.fitting import FILE, Reader, comma_list, fit_command
+from ogive.data.long import LongResponses
 from ogive.data.tables import as_table
+from ogive.errors import InputError, quoted
 from ogive.sdt.fit import METHODS, fit_sdt
 from ogive.sdt.result import SdtFit
 
@@ -83,7 +86,19 @@ def command(
     if options["groups"] is not None:  # read even if it looks like a survey's metadata
         kept = [*(options["items"] or ()), options["groups"]]
         reader = replace(reader, roles=replace(reader.roles, items=kept))
-    return fit_sdt(reader.responses(file), **{"m": m, **options, **described})
+    responses = reader.responses(file)
+    if options["groups"] is not None and isinstance(responses, LongResponses):
+        options["groups"] = _long_groups(file, reader, options["groups"])
+    return fit_sdt(responses, **{"m": m, **options, **described})
+
+
+def _long_groups(file: Path, reader: Reader, column: str) -> Any:
+    """The column, read as if it held the answers, must have one value for each person."""
+    read: Any = replace(reader, roles=replace(reader.roles, response=column)).responses(file)
+    values = read.answers.groupby(np.repeat(np.arange(len(read.persons)), np.diff(read.starts)))
+    if len(mixed := read.persons[values.nunique() > 1]):
+        raise InputError(f"'{column}' changes within the rows of {quoted(mixed, 3)}. Correct it.")
+    return values.first()
 
 
 def _key_columns(key: pd.DataFrame, needs_m: bool) -> dict[str, Any]:

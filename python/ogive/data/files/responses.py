@@ -35,6 +35,10 @@ class Roles:
     response: str | None = None
     layout: str = "auto"
 
+    @property
+    def wanted(self) -> set[str]:
+        return {folded(str(name)) for name in self.items or ()}
+
     def is_long(self, sheet: Sheet) -> bool:
         if one_of("layout", self.layout, ("auto", "wide", "long")) != "auto":
             return self.layout == "long"
@@ -115,7 +119,7 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
     """The columns to read, and those of them that identify persons, the chosen one first."""
     identifiers = [] if roles.id is None else [sheet.require("id", roles.id)]
     identifiers += [name for own in EVIDENT_NAMES for name in sheet.names if name.casefold() == own]
-    wanted = {folded(str(name)) for name in (*identifiers, *(roles.items or ()))}
+    wanted = roles.wanted | set(map(folded, identifiers))
     if left_out := [name for name in sheet.metadata if folded(name) not in wanted]:
         sheet.notes.append(f"In {sheet.file}, the metadata {quoted(left_out, 4)} were left out.")
     skipped = {"", *left_out, *(sheet.require("ignore", name) for name in roles.ignore)}
@@ -150,7 +154,8 @@ def _read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> LongResponse
     if len(set(columns)) < 3:
         sheet.refuse(f"id, item and response are {quoted(columns)}. Name three different columns.")
     sheet.form += f", with a row per answer ({quoted(columns)})"
-    sheet.note_ignored(columns)
+    wanted = roles.wanted
+    sheet.note_ignored([*columns, *(name for name in sheet.names if folded(name) in wanted)])
     frame = read_frame(sheet, columns, {person, item}, options.get("decimal"))
     long = long_responses(frame, id=person, item=item, response=response)
     if not options.get("case_sensitive"):
