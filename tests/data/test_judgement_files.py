@@ -101,3 +101,16 @@ def test_preflib_pairs_are_comparisons_and_longer_orders_are_not(file):
 def test_damaged_preflib(file, line, message):
     with pytest.raises(InputError, match=message):
         read_rankings(file(PREFLIB + line, "votes.soi"))
+
+
+def test_preflib_that_was_cut_short(file):
+    header = "# NUMBER VOTERS: 9\n" + PREFLIB
+    assert "4 voters" in read_rankings(file(header + "4: 3,2\n", "a.soi")).attrs["notes"][-1]
+    assert len(read_rankings(file(header + "9: 3,2\n", "a.soi")).attrs["notes"]) == 1
+    with pytest.raises(InputError, match="no orders"):
+        read_rankings(file(header, "a.soi"))
+
+
+def test_preflib_names_are_spelled_as_in_other_files(file):
+    header = PREFLIB.replace("NAME 2: Bo", "NAME\xa02: Zoe\u0308").replace(" NAME", "\xa0NAME")
+    assert read_rankings(file(header + "4: 3,2\n", "a.soi"))["item"].tolist() == ["Cy", "Zoë"]
