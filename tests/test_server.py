@@ -267,3 +267,24 @@ def test_a_real_server_finishes_a_large_batch_before_it_stops(tmp_path, workers,
         assert scores.location.tolist() == ratings_bank().score(table).location.tolist()
         assert process.wait(60) == 0
         assert "Traceback" not in process.stderr.read()
+
+
+def test_the_declared_charset_is_used(client):
+    headers = {"content-type": "text/csv; charset=windows-1250"}
+    reply = client.post(BATCH, content="id,Q1\nŁódź,2\n".encode("cp1250"), headers=headers)
+    assert "\nŁódź," in reply.content.decode()
+
+
+@pytest.mark.parametrize("encoding", ["unicode_escape", "a%00"])
+def test_an_unusable_encoding_is_the_callers_mistake(client, encoding):
+    path, headers = f"{BATCH}?encoding={encoding}", {"content-type": CSV}
+    assert client.post(path, content="id,Q1\n\\ud800,2\n", headers=headers).status_code == 422
+
+
+@pytest.mark.parametrize(("bank", "answer"), [("mood", 9), ("mood", "x"), ("words", "x")])
+def test_advice_names_no_option_that_the_server_lacks(client, bank, answer):
+    detail = client.post(f"/banks/{bank}/score", json={"responses": {"Q1": answer}}).json()[
+        "detail"
+    ]
+    assert "leave it out" in detail
+    assert "na_codes" not in detail

@@ -21,6 +21,10 @@ _SINGLE_LIMIT = 2**20
 # Parsing holds the interpreter lock. Past a few milliseconds' worth it goes to another process.
 _THREAD_LIMIT = 2**17
 _HELPER_PROCESSES = 2
+# The server takes neither categories, na_codes nor items: the bank settles them.
+_PYTHON_ADVICE = re.compile(r"(Correct it|List worded [\w ]+), or \w+ it in na_codes [^.]*\.")
+_ADVICE = "Correct it, or leave it out if it means missing."
+_CHARSET = re.compile(r';\s*charset="?([\w.:-]+)', re.IGNORECASE)
 _FORMATS = {
     JSON: JSON,
     CSV: CSV,
@@ -59,7 +63,7 @@ def create_app(
 
     @app.exception_handler(InputError)
     async def refuse(request: Request, error: InputError) -> Response:
-        return JSONResponse({"detail": str(error)}, 422)
+        return JSONResponse({"detail": _PYTHON_ADVICE.sub(_ADVICE, str(error))}, 422)
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -83,12 +87,16 @@ def create_app(
         """Score many people. The reply has the request's format unless Accept names another."""
         name = request.path_params["name"]
         scorer = scorer_of(name)
-        sent = _format(request.headers.get("content-type", JSON))
+        content_type = request.headers.get("content-type", JSON)
+        sent = _format(content_type)
         if sent is None:
             raise HTTPException(415, f"Content-Type must be one of {quoted([JSON, CSV, ARROW])}.")
         wanted = _format(request.headers.get("accept", "")) or sent
         body = await read_body(request, max_body)
-        job = BatchRequest(body, sent, wanted, dict(request.query_params))
+        query = dict(request.query_params)
+        if sent == CSV and (charset := _CHARSET.search(content_type)):
+            query.setdefault("encoding", charset[1])
+        job = BatchRequest(body, sent, wanted, query)
         if len(body) <= _THREAD_LIMIT:
             reply = await to_thread.run_sync(scorer.batch, job)
         else:

@@ -27,6 +27,7 @@ from ogive.options import one_of, whole_number
 
 FilePath: TypeAlias = str | PathLike[str]
 _BATCH_CELLS = 1 << 21
+_DAMAGE = (pa.ArrowInvalid, pa.ArrowNotImplementedError, EOFError, UnicodeError, zlib.error)
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def open_sheet(path: FilePath, options: ReadOptions) -> Iterator[Sheet]:
 def refusing_damage(file: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, EOFError, zlib.error) as error:
+    except _DAMAGE as error:
         raise _damaged(file, error) from error
 
 

@@ -46,7 +46,7 @@ def _decoded(file: str, raw: IO[bytes], encoding: str | None) -> tuple[str, Iter
     stream.seek(0)
     try:
         return encoding, _blocks(file, _BorrowingText(stream, encoding))
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise InputError(f"The encoding '{encoding}' is unknown. Try utf-8 or cp1252.") from error
 
 
