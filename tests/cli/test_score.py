@@ -136,5 +136,11 @@ def test_identifiers_from_a_database_are_kept(run, id):
     assert "\n12345678901234567891," in run("score bank.json new.parquet").stdout
 
 
+def test_a_long_identifier_stored_as_a_float_is_written_in_full(run):
+    pd.DataFrame({"id": [19800101123.0, None], "Q1": [2, 3]}).to_parquet("new.parquet")
+    rows = run("score bank.json new.parquet").stdout.splitlines()
+    assert [row.split(",")[0] for row in rows] == ["id", "19800101123", ""]
+
+
 def test_csv_is_not_written_under_another_formats_name(run):
     assert ".parquet" in run("score bank.json ratings.csv --out scores.feather", code=1).stderr

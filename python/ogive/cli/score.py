@@ -19,7 +19,7 @@ from ogive.data.files.output import as_arrow, write_csv
 from ogive.errors import InputError
 from ogive.streaming import score_sheet
 
-_OTHER_FORMATS = ".xlsx .xls .ods .sav .json .jsonl .tsv .gz .zip .arrow .feather".split()
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".sav", ".json", ".tsv", ".gz", ".arrow", ".feather")
 
 
 @click.command("score")

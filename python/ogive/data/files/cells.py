@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ogive.data.files.sheet import Sheet
 from ogive.data.labels import MISSING_SPELLINGS, folded
+from ogive.data.tables import label_text
 
 # Spreadsheets run text that starts like this. Output puts an apostrophe first; input removes it.
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -191,6 +192,8 @@ def _from_typed(column: Any, is_identifier: bool) -> Any:
     is_exact = pa.types.is_decimal(kind) or (pa.types.is_integer(kind) and column.null_count)
     if is_identifier and is_exact:
         return column.cast(pa.string()).to_pandas()
+    if is_identifier and pa.types.is_floating(kind):  # as all numbers are in SPSS
+        return column.to_pandas().map(label_text, na_action="ignore").astype("string")
     if pa.types.is_decimal(kind) or pa.types.is_null(kind):
         column = column.cast(pa.float64())
     is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
