@@ -114,3 +114,15 @@ def test_preflib_that_was_cut_short(file):
 def test_preflib_names_are_spelled_as_in_other_files(file):
     header = PREFLIB.replace("NAME 2: Bo", "NAME\xa02: Zoe\u0308").replace(" NAME", "\xa0NAME")
     assert read_rankings(file(header + "4: 3,2\n", "a.soi"))["item"].tolist() == ["Cy", "Zoë"]
+
+
+def test_judges_that_differ_only_in_case(file):
+    path = file("judge,chosen,notChosen\nAnn,a,b\nann,b,a\n")
+    with pytest.raises(InputError, match="'Ann' and 'ann' differ only"):
+        read_comparisons(path)
+    assert read_comparisons(path, case_sensitive=True).judge.nunique() == 2
+
+
+def test_a_gap_made_the_winners_floats(file):
+    frame = read_comparisons(file("object_a,object_b,winner\n1,2,1.0\n2,3,3.0\n3,1,\n"))
+    assert frame.winner.tolist()[:2] == ["1", "3"]

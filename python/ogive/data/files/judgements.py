@@ -107,7 +107,10 @@ def _read(
     sheet.note_ignored(columns.values())
     text = {name for role, name in columns.items() if role in _LABELS}
     frame = read_frame(sheet, list(dict.fromkeys(columns.values())), text, options.get("decimal"))
-    return pd.DataFrame({role: frame[name] for role, name in columns.items()}, copy=False)
+    frame = pd.DataFrame({role: frame[name] for role, name in columns.items()}, copy=False)
+    if "judge" in frame:
+        _check_case(sheet, frame, ["judge"], options)
+    return frame
 
 
 def _check_case(sheet: Sheet, frame: pd.DataFrame, roles: list[str], options: ReadOptions) -> None:
@@ -118,7 +121,7 @@ def _check_case(sheet: Sheet, frame: pd.DataFrame, roles: list[str], options: Re
 
 
 def _name_winners(sheet: Sheet, frame: pd.DataFrame, columns: dict[str, str]) -> None:
-    """A winner may be written as its side's column (`model_a`), or in another letter case."""
+    """A winner may be written as its side's column (`model_a`), in another case, or as 3.0."""
     written = frame["winner"]
     unmatched = ((written != frame["object_a"]) & (written != frame["object_b"])).to_numpy(
         bool, na_value=True
@@ -130,7 +133,8 @@ def _name_winners(sheet: Sheet, frame: pd.DataFrame, columns: dict[str, str]) ->
     for side in ("object_a", "object_b"):
         named = folded == columns[side].lower()
         if frame[side].dtype.kind == "O":
-            named |= folded == frame[side].str.lower()
+            label = frame[side].str.lower()
+            named |= (folded == label) | (folded.str.removesuffix(".0") == label)
         winners = winners.mask(named.fillna(False) & unmatched, frame[side].astype(written.dtype))
     both_bad = folded.isin(_BOTH_BAD) & unmatched
     if both_bad.any():
