@@ -182,6 +182,10 @@ class Bank:
         unknown = [name for name, found in zip(columns.items, known, strict=True) if not found]
         findings.add(unknown, scores)
         if (identifiers := columns.persons.identifiers) is not None:
+            if identifiers.name in scores:
+                raise InputError(
+                    f"The identifier '{identifiers.name}' has the name of a result. Rename its column."
+                )
             scores = {str(identifiers.name): identifiers.array, **scores}
         return pd.DataFrame(scores, index=columns.persons.index, copy=False)
 

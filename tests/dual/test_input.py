@@ -179,7 +179,16 @@ def test_persons_are_analysed_in_the_banks_codes(ratings, labels):
     written.loc[4, "I3"] = "z" if "a" in labels else 9
     fit = ogive.fit_dual(written, categories=labels, na_codes=["z", 9])
     analysis = ogive.dual.analyse_persons(fit.bank, written)
-    pd.testing.assert_frame_equal(analysis.persons, fit.persons)
+    # Only a fit knows the error of its items, which these three include.
+    wider = ["se_total", "lower", "upper"]
+    pd.testing.assert_frame_equal(
+        analysis.persons.drop(columns=wider[1:]), fit.persons.drop(columns=wider)
+    )
+
+
+def test_an_identifier_is_not_overwritten_by_a_result(ratings):
+    with pytest.raises(ogive.InputError, match="identifier 'status'"):
+        ogive.fit_dual(ratings).bank.score(ratings.assign(status=range(300)), id="status")
 
 
 def test_consecutive_numbers_as_categories_keep_their_values(ratings):
