@@ -5,6 +5,8 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(ogive VERSION ${version} LANGUAGES CXX)
 
 option(OGIVE_OPENMP "Use OpenMP where the compiler has it" ON)
+option(OGIVE_DISPATCH "Compile the kernels for every instruction set, and choose on first use" ON)
+set(OGIVE_KERNEL_FLAGS "" CACHE STRING "Further flags for the baseline kernels")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)

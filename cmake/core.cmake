@@ -36,8 +36,10 @@ endmacro()
 
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ "" OGIVE_TARGET_IS_X86_64)
-add_kernels(baseline)
-if(OGIVE_TARGET_IS_X86_64)
+add_kernels(baseline ${OGIVE_KERNEL_FLAGS})
+if(NOT OGIVE_DISPATCH)
+  target_compile_definitions(ogive_settings INTERFACE OGIVE_NO_DISPATCH)
+elseif(OGIVE_TARGET_IS_X86_64)
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   add_kernels(avx2 ${avx2_flags})
   # GCC's own AVX-512 headers trip its warnings about uninitialised values.

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kNames[] = {"baseline", "avx2", "avx512"};
 
 InstructionSet newest_supported() {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(OGIVE_NO_DISPATCH)
   __builtin_cpu_init();
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&

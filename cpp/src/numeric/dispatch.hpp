@@ -25,7 +25,7 @@ struct Kernel<Result(Parameters...)> {
 
 }  // namespace ogive
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(OGIVE_NO_DISPATCH)
 #define OGIVE_KERNEL_VERSIONS(name) baseline::name, avx2::name, avx512::name
 #else
 #define OGIVE_KERNEL_VERSIONS(name) baseline::name
