@@ -10,24 +10,48 @@ namespace {
 
 using LabelPairs = std::vector<std::pair<std::string, double>>;
 
-/// The estimates, then status, n_answered and n_ignored.
-py::tuple score(const Bank& bank, const Responses& responses, const ScoreOptions& options,
-                int threads) {
-  const std::size_t count = bank.estimate_names().size();
+/// An array for each of `numbers`, then status, n_answered and n_ignored, as `fill` sets them.
+template <class Fill>
+py::tuple score_arrays(std::span<double*> numbers, std::size_t persons, int threads,
+                       const Fill& fill) {
+  const std::size_t count = numbers.size();
   py::tuple arrays(count + 3);
   const auto allocate = [&]<class Number>(std::size_t place, Number) {
-    Array<Number> array(static_cast<py::ssize_t>(responses.persons()));
+    Array<Number> array(static_cast<py::ssize_t>(persons));
     arrays[place] = array;
     return array.mutable_data();
   };
-  double* estimates[kMaxEstimates];
-  for (std::size_t k = 0; k < count; ++k) estimates[k] = allocate(k, 0.0);
-  const ScoreBuffers buffers{{estimates, count},
-                             reinterpret_cast<Status*>(allocate(count, std::uint8_t{})),
+  for (std::size_t k = 0; k < count; ++k) numbers[k] = allocate(k, 0.0);
+  const ScoreBuffers buffers{numbers, reinterpret_cast<Status*>(allocate(count, std::uint8_t{})),
                              allocate(count + 1, std::int32_t{}),
                              allocate(count + 2, std::int32_t{})};
-  run(threads, [&] { bank.score(responses, options, buffers); });
+  run(threads, [&] { fill(buffers); });
   return arrays;
+}
+
+py::tuple score(const Bank& bank, const Responses& responses, const ScoreOptions& options,
+                int threads) {
+  double* estimates[kMaxEstimates];
+  return score_arrays(
+      {estimates, bank.estimate_names().size()}, responses.persons(), threads,
+      [&](const ScoreBuffers& buffers) { bank.score(responses, options, buffers); });
+}
+
+/// The names of the draws, and the arrays.
+py::tuple plausible_values(const Bank& bank, const Responses& responses, std::size_t count,
+                           std::uint64_t seed, const ScoreOptions& options, int threads) {
+  const std::vector<std::string> names = bank.plausible_value_names(count, responses.persons());
+  std::vector<double*> draws(names.size());
+  return py::make_tuple(
+      names, score_arrays(draws, responses.persons(), threads, [&](const ScoreBuffers& buffers) {
+        bank.plausible_values(responses, seed, options, buffers);
+      }));
+}
+
+template <auto kMethod>
+Table curve_table(const Bank& bank, const Array<double>& locations,
+                  const std::vector<std::string>& items, const ScoreOptions& options) {
+  return run(1, [&] { return (bank.*kMethod)(as_span(locations), items, options); });
 }
 
 Bank with_input_codes(const Bank& bank, std::vector<double> missing_codes,
@@ -90,6 +114,9 @@ void bind_bank(py::module_& module) {
       .def("match", [](const Bank& bank,
                        const std::vector<std::string>& names) { return bank.match(names); })
       .def("curves", &curves)
+      .def("item_curves", &curve_table<&Bank::item_curves>)
+      .def("test_curves", &curve_table<&Bank::test_curves>)
+      .def("plausible_values", &plausible_values)
       .def("score", &score)
       .def("score_matrix",
            [](const Bank& bank, const py::array& matrix, const ScoreOptions& options, int threads) {

@@ -1,5 +1,6 @@
 """Calibrated items, and the scoring of new people from them."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from importlib import import_module
@@ -13,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from ogive import _core
 from ogive.data.labels import CORE_TYPES, Choices, Labels, MissingCodes
 from ogive.data.responses import item_columns
-from ogive.data.tables import TableLike, as_matrix, as_table
+from ogive.data.tables import TableLike, as_matrix, as_table, label_text
 from ogive.errors import InputError, quoted, warn
-from ogive.options import one_of, thread_count
+from ogive.options import one_of, seed_value, thread_count, whole_number
 
 
 class Status(IntEnum):
@@ -163,8 +164,9 @@ class Bank:
         on_invalid: str = "raise",
         id: object = None,
         na_codes: object = None,
+        draws: tuple[int, int] | None = None,
     ) -> pd.DataFrame:
-        """`score`, for callers that warn once about many batches."""
+        """`score`, for callers that warn once about many batches; `draws` is a count and a seed."""
         options = score_options(estimator, test, group, scored, on_invalid)
         columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
         matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
@@ -176,7 +178,7 @@ class Bank:
         missing = self._missing_codes(na_codes, scored)
         lenient = [on_invalid == "flag" or not is_known for is_known in known]
         scores = self._score_columns(
-            columns.to_core(labels, missing, lenient), options, thread_count(threads)
+            columns.to_core(labels, missing, lenient), options, thread_count(threads), draws
         )
 
         unknown = [name for name, found in zip(columns.items, known, strict=True) if not found]
@@ -224,9 +226,55 @@ class Bank:
 
         score_parquet(self, source, out, scheduler, **options)
 
-    def _score_columns(self, responses: Any, options: Any, threads: int) -> dict[str, Any]:
-        arrays = self._core.score(responses, options, threads)
-        scores = dict(zip(self._scores._fields, arrays, strict=True))
+    def plausible_values(
+        self,
+        responses: TableLike,
+        count: int = 5,
+        *,
+        seed: int,
+        threads: int | None = None,
+        test: str | None = None,
+        group: object = None,
+        scored: bool = False,
+        on_invalid: str = "raise",
+        id: object = None,
+        na_codes: object = None,
+    ) -> pd.DataFrame:
+        """Independent draws from each person's posterior: `location_1`, `location_2`, ...
+
+        A dual bank adds `pdd_1`, `pdd_2`, ... Draws depend on the seed, the answers and the row's
+        position, so give each batch of a larger table its own seed. The rest is as in `score`.
+        """
+        findings = Findings()
+        draws = whole_number("count", count), seed_value(seed)
+        values = self._score_table(
+            responses, findings, None, threads, test, group, scored, on_invalid, id, na_codes, draws
+        )
+        for message in findings.warnings():
+            warn(message)
+        return values
+
+    def item_curves(
+        self, locations: ArrayLike, *, items: Sequence[Any] | None = None, test: str | None = None
+    ) -> pd.DataFrame:
+        """Each item's `expected_score` and `information`, with a row per item and location."""
+        return pd.DataFrame(self._core.item_curves(*_curve_arguments(locations, items, test)))
+
+    def test_curves(
+        self, locations: ArrayLike, *, items: Sequence[Any] | None = None, test: str | None = None
+    ) -> pd.DataFrame:
+        """The items' total `expected_score` and `information`, and `se`, a row per location."""
+        return pd.DataFrame(self._core.test_curves(*_curve_arguments(locations, items, test)))
+
+    def _score_columns(
+        self, responses: Any, options: Any, threads: int, draws: tuple[int, int] | None = None
+    ) -> dict[str, Any]:
+        if draws is None:
+            names, arrays = self._scores._fields, self._core.score(responses, options, threads)
+        else:
+            names, arrays = self._core.plausible_values(responses, *draws, options, threads)
+            names = (*names, *Scores._fields[-3:])
+        scores = dict(zip(names, arrays, strict=True))
         scores["status"] = status_column(scores["status"])
         return scores
 
@@ -289,6 +337,17 @@ def score_options(
     names = ("" if name is None else str(name) for name in (estimator, test, group))
     flag_invalid = one_of("on_invalid", on_invalid, ("raise", "flag")) == "flag"
     return _core.ScoreOptions(*names, bool(scored), flag_invalid)
+
+
+def _curve_arguments(locations: Any, items: Any, test: str | None) -> tuple[Any, ...]:
+    try:
+        places = np.asarray(locations, dtype=np.float64).ravel()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"locations must be numbers ({error}).") from error
+    listed = [] if items is None else [items] if np.isscalar(items) else list(items)
+    if items is not None and not listed:
+        raise InputError("items is empty. Name at least one, or leave it out.")
+    return places, [label_text(item) for item in listed], score_options(test=test)
 
 
 def _numeric_matrix(answers: Any) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,6 +17,7 @@
 namespace ogive {
 
 class Model;
+struct AnswerBlock;
 
 /// What became of a scored row. Only `empty` and `invalid` rows never have an estimate.
 enum class Status : std::uint8_t {
@@ -97,10 +99,32 @@ class OGIVE_API Bank {
   /// The estimates, then `status`, `n_answered` and `n_ignored`.
   Table score(const Responses& responses, const ScoreOptions& options = {}) const;
 
+  /// Independent draws from each person's posterior, under the prior that EAP uses. They depend on
+  /// the seed, the person's answers and the row's position alone. `buffers.estimates` has an array
+  /// per name in plausible_value_names.
+  void plausible_values(const Responses& responses, std::uint64_t seed, const ScoreOptions& options,
+                        const ScoreBuffers& buffers) const;
+  /// `count` draws each, then `status`, `n_answered` and `n_ignored`.
+  Table plausible_values(const Responses& responses, std::size_t count, std::uint64_t seed,
+                         const ScoreOptions& options = {}) const;
+  /// location_1, location_2, ..., then for a dual bank pdd_1, pdd_2, ... Refuses too many.
+  std::vector<std::string> plausible_value_names(std::size_t count, std::size_t persons) const;
+
   ItemCurves curves(std::size_t item, std::span<const double> locations,
+                    const ScoreOptions& options = {}) const;
+  /// item, location, expected_score and information, of the named items or else of all.
+  Table item_curves(std::span<const double> locations, std::span<const std::string> items = {},
+                    const ScoreOptions& options = {}) const;
+  /// location, expected_score, information and se, of those items together.
+  Table test_curves(std::span<const double> locations, std::span<const std::string> items = {},
                     const ScoreOptions& options = {}) const;
 
  private:
+  /// `then`, if set, sees each block once its scores are written.
+  void score_blocks(const Responses& responses, const ScoreOptions& options,
+                    const ScoreBuffers& buffers,
+                    const std::function<void(const AnswerBlock&)>& then) const;
+
   struct Contents;
   std::shared_ptr<const Contents> contents_;
 };

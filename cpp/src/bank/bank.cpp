@@ -143,6 +143,12 @@ std::vector<std::int32_t> Bank::match(std::span<const std::string> names) const 
 
 void Bank::score(const Responses& responses, const ScoreOptions& options,
                  const ScoreBuffers& buffers) const {
+  score_blocks(responses, options, buffers, {});
+}
+
+void Bank::score_blocks(const Responses& responses, const ScoreOptions& options,
+                        const ScoreBuffers& buffers,
+                        const std::function<void(const AnswerBlock&)>& then) const {
   if (buffers.estimates.size() != estimate_names().size()) {
     refuse("Give one output array for each of ", quoted_list(estimate_names()), ".");
   }
@@ -178,23 +184,29 @@ void Bank::score(const Responses& responses, const ScoreOptions& options,
     std::fill_n(rows.status, block.rows, Status::ok);
     model().score(block, options, rows);
     finish_rows(block, rows, buffers);
+    if (then) then(block);
   };
   for_each_block(responses, reading, std::cref(score_block));
 }
 
 Table Bank::score(const Responses& responses, const ScoreOptions& options) const {
-  const std::size_t persons = responses.persons();
-  std::vector<Table::Numbers> estimates(estimate_names().size(), Table::Numbers(persons));
+  return score_table(estimate_names(), responses.persons(),
+                     [&](const ScoreBuffers& buffers) { score(responses, options, buffers); });
+}
+
+Table score_table(const std::vector<std::string>& names, std::size_t persons,
+                  const std::function<void(const ScoreBuffers&)>& fill) {
+  std::vector<Table::Numbers> estimates(names.size(), Table::Numbers(persons));
   std::vector<double*> pointers;
   pointers.reserve(estimates.size());
   for (Table::Numbers& column : estimates) pointers.push_back(column.data());
   std::vector<Status> status(persons);
   std::vector<std::int32_t> answered(persons), ignored(persons);
-  score(responses, options, {pointers, status.data(), answered.data(), ignored.data()});
+  fill({pointers, status.data(), answered.data(), ignored.data()});
 
   Table table;
   for (std::size_t k = 0; k < estimates.size(); ++k) {
-    table.add(estimate_names()[k], std::move(estimates[k]));
+    table.add(names[k], std::move(estimates[k]));
   }
   Table::Texts status_names(persons);
   std::ranges::transform(status, status_names.begin(), status_name);
@@ -202,18 +214,6 @@ Table Bank::score(const Responses& responses, const ScoreOptions& options) const
   table.add("n_answered", Table::Integers(answered.begin(), answered.end()));
   table.add("n_ignored", Table::Integers(ignored.begin(), ignored.end()));
   return table;
-}
-
-ItemCurves Bank::curves(std::size_t item, std::span<const double> locations,
-                        const ScoreOptions& options) const {
-  if (item >= item_names().size()) {
-    refuse("There is no item ", item, ". Give an index below ", item_names().size(), ".");
-  }
-  for (const double location : locations) {
-    if (!std::isfinite(location))
-      refuse("The location ", location, " is not finite. Leave it out.");
-  }
-  return model().curves(item, locations, options);
 }
 
 }  // namespace ogive

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,6 +18,31 @@ inline constexpr std::size_t kMaxEstimates = 4;
 struct ScoreRows {
   double* estimates[kMaxEstimates];
   Status* status;  ///< starts as Status::ok
+};
+
+/// One person's usable answers, in ascending order of item. `values` is for continuous items.
+struct PersonAnswers {
+  std::vector<std::int32_t> items;
+  std::vector<Category> categories;
+  std::vector<double> values;
+};
+
+/// Places at which to evaluate one person's posterior. Families without `pdd` ignore it.
+struct Points {
+  static constexpr std::size_t kMost = 64;
+
+  std::size_t count;
+  double location[kMost], pdd[kMost];
+  /// Starts as 0. The density is over the location and log pdd, up to a constant.
+  double log_density[kMost];
+};
+using LogPosterior = std::function<void(Points&)>;
+
+/// In ascending order: a prior's lower limit, the corners of its density, and its upper limit.
+/// Equal limits fix the value.
+struct PriorBreaks {
+  std::vector<double> location = {-kInfinity, kInfinity};
+  std::vector<double> pdd = {1};
 };
 
 /// A family's part of a bank. It is immutable apart from tables that it builds through Lazy.
@@ -44,6 +70,11 @@ class Model {
   virtual ItemCurves curves(std::size_t item, std::span<const double> locations,
                             const ScoreOptions& options) const = 0;
 
+  /// For plausible values, under the prior that EAP uses. `answers` outlives the result.
+  virtual PriorBreaks prior_breaks(const ScoreOptions&) const { return {}; }
+  virtual LogPosterior log_posterior(const PersonAnswers& answers,
+                                     const ScoreOptions& options) const = 0;
+
   /// The file's "model" object, and the family's fields of one entry of its "items".
   virtual void write(JsonWriter model) const = 0;
   virtual void write_item(std::size_t item, JsonWriter entry) const = 0;
@@ -51,6 +82,10 @@ class Model {
  private:
   std::vector<std::string> item_names_;
 };
+
+/// A table of the named numbers, then `status`, `n_answered` and `n_ignored`, as `fill` sets them.
+Table score_table(const std::vector<std::string>& names, std::size_t persons,
+                  const std::function<void(const ScoreBuffers&)>& fill);
 
 /// What a family reads its model from. Its reader checks every number, as any input.
 struct SavedModel {

@@ -13,9 +13,6 @@ constexpr double kTraitLimit = 4;
 constexpr double kLowestVariance = 0.02;
 constexpr double kHighestVariance = 4;
 
-/// The inverse-gamma prior's log density in u = log(v / prior_scale), up to a constant.
-double log_prior(double u, double df) { return -(df * u + std::exp(-u)) / 2; }
-
 Nodes equally_spaced_variances(const Parameters& parameters) {
   const Scoring& scoring = parameters.scoring;
   const double step =

@@ -2,6 +2,7 @@
 
 // Quadrature nodes, with the priors folded into their weights.
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -14,6 +15,9 @@ namespace ogive::dual {
 inline constexpr double kNegligible = 18;
 /// The log weight of a node that only pads a vector.
 inline constexpr double kNoWeight = -1e200;
+
+/// The inverse-gamma prior's log density in u = log(v / prior_scale), up to a constant.
+inline double log_prior(double u, double df) { return -(df * u + std::exp(-u)) / 2; }
 
 struct Nodes {
   std::vector<double> values;

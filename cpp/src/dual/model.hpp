@@ -31,6 +31,9 @@ class DualModel final : public Model {
              const ScoreRows& out) const override;
   ItemCurves curves(std::size_t item, std::span<const double> locations,
                     const ScoreOptions& options) const override;
+  PriorBreaks prior_breaks(const ScoreOptions& options) const override;
+  LogPosterior log_posterior(const PersonAnswers& answers,
+                             const ScoreOptions& options) const override;
   void write(JsonWriter model) const override;
   void write_item(std::size_t item, JsonWriter entry) const override;
 
@@ -44,6 +47,7 @@ class DualModel final : public Model {
   // Indexed first by whether the variance is constant.
   std::array<std::array<Lazy<Tiles>, kTiers>, 2> tiles_;
   std::array<Lazy<Precisions>, 2> precisions_;
+  Lazy<Nodes> trait_density_;
   mutable std::atomic<std::int64_t> tile_budget_ = kTileBudget;
 };
 

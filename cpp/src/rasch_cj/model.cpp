@@ -1,6 +1,7 @@
 #include "rasch_cj/model.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
@@ -160,6 +161,22 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
     out.estimates[0][row] = std::isfinite(measure.location) ? measure.location : kNaN;
     out.estimates[1][row] = std::sqrt(measure.variance);
   }
+}
+
+LogPosterior RaschModel::log_posterior(const PersonAnswers& answers,
+                                       const ScoreOptions& options) const {
+  const int named = named_test(options);
+  const Scorer& own = scorer(named >= 0 ? named : test_of(answers.items, Estimator::eap));
+  AnsweredItems answered(own.ruler);
+  answered.select(answers.items);
+  const int raw = std::accumulate(answers.categories.begin(), answers.categories.end(), 0);
+  return [&own, raw, answered = std::move(answered)](Points& points) {
+    for (std::size_t k = 0; k < points.count; ++k) {
+      const double location = points.location[k], e = own.scale.own(location);
+      points.log_density[k] = raw * e - answered.at(e, true).normaliser -
+                              square((location - own.persons.mean) / own.persons.sd) / 2;
+    }
+  };
 }
 
 ItemCurves RaschModel::curves(std::size_t item, std::span<const double> locations,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string_view>
@@ -34,6 +35,9 @@ class Link {
     return {log_p, log_q, std::exp(log_f - log_p), std::exp(log_f - log_q), r};
   }
 
+  /// log P if `right`, else log Q, as in `at`.
+  double log_probability(double d, bool right) const { return logarithms<1>(d, right ? 0 : 1)[0]; }
+
   /// log P and log Q, each to a small relative error, for any d.
   std::array<double, 2> log_probabilities(double d) const;
   double inverse(double p) const;
@@ -48,20 +52,27 @@ class Link {
   using Logarithms = std::array<double, 4>;  ///< log P, log Q, log f and r
   using Piece = std::array<Logarithms, kTerms>;
 
-  Logarithms logarithms(double d) const {
-    if (!(std::abs(d) < kReach)) return integrate(d);
+  /// kCount of the logarithms, from `first` on.
+  template <std::size_t kCount = 4>
+  std::array<double, kCount> logarithms(double d, std::size_t first = 0) const {
+    std::array<double, kCount> even{}, odd{};
+    if (!(std::abs(d) < kReach)) {
+      std::copy_n(integrate(d).begin() + first, kCount, even.begin());
+      return even;
+    }
     const int index = std::min(static_cast<int>(d + kReach), 2 * kReach - 1);
     const double middle = index - kReach + 0.5;
     const Piece& piece = pieces_[index].get([&] { return interpolate(middle); });
     const double x = 2 * (d - middle);
-    Logarithms even = piece[kTerms - 2], odd = piece[kTerms - 1];
+    std::copy_n(&piece[kTerms - 2][first], kCount, even.begin());
+    std::copy_n(&piece[kTerms - 1][first], kCount, odd.begin());
     for (std::size_t power = kTerms - 2; power > 0; power -= 2) {
-      for (std::size_t k = 0; k < 4; ++k) {
-        even[k] = even[k] * (x * x) + piece[power - 2][k];
-        odd[k] = odd[k] * (x * x) + piece[power - 1][k];
+      for (std::size_t k = 0; k < kCount; ++k) {
+        even[k] = even[k] * (x * x) + piece[power - 2][first + k];
+        odd[k] = odd[k] * (x * x) + piece[power - 1][first + k];
       }
     }
-    for (std::size_t k = 0; k < 4; ++k) even[k] += odd[k] * x;
+    for (std::size_t k = 0; k < kCount; ++k) even[k] += odd[k] * x;
     return even;
   }
 

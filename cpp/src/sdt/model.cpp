@@ -108,6 +108,27 @@ ItemCurves SdtModel::curves(std::size_t item, std::span<const double> locations,
   return curves;
 }
 
+PriorBreaks SdtModel::prior_breaks(const ScoreOptions& options) const {
+  const Group& prior = group(options);
+  return prior.sd > 0 ? PriorBreaks() : PriorBreaks{{prior.mean}};
+}
+
+LogPosterior SdtModel::log_posterior(const PersonAnswers& answers,
+                                     const ScoreOptions& options) const {
+  return [this, &answers, &prior = group(options)](Points& points) {
+    for (std::size_t k = 0; k < points.count && prior.sd > 0; ++k) {
+      points.log_density[k] = -square((points.location[k] - prior.mean) / prior.sd) / 2;
+    }
+    for (std::size_t answer = 0; answer < answers.items.size(); ++answer) {
+      const std::int32_t item = answers.items[answer];
+      for (std::size_t k = 0; k < points.count; ++k) {
+        points.log_density[k] += scorer_.links()[item]->log_probability(
+            points.location[k] - items_[item].location, answers.categories[answer] == 1);
+      }
+    }
+  };
+}
+
 void SdtModel::write(JsonWriter model) const {
   model.text("link", "normal");
   for (const Group& group : groups_) {

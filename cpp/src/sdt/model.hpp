@@ -25,6 +25,9 @@ class SdtModel final : public Model {
              const ScoreRows& out) const override;
   ItemCurves curves(std::size_t item, std::span<const double> locations,
                     const ScoreOptions& options) const override;
+  PriorBreaks prior_breaks(const ScoreOptions& options) const override;
+  LogPosterior log_posterior(const PersonAnswers& answers,
+                             const ScoreOptions& options) const override;
   void write(JsonWriter model) const override;
   void write_item(std::size_t item, JsonWriter entry) const override;
 
