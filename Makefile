@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 CPP_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
 
-.PHONY: build demo test lint tidy format bench clean
+.PHONY: build demo test sanitize fuzz lint tidy format bench clean
 
 build: .venv/build.stamp
 	$(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/python -Cbuild.targets=all \
@@ -15,6 +15,14 @@ demo: build
 
 test: build .venv/test.stamp
 	$(BIN)/pytest -q
+
+# These two need CMake, Ninja, Clang and the headers that .ci/run installs, but no Python.
+sanitize:
+	.ci/sanitize gcc
+	.ci/sanitize clang
+
+fuzz:
+	.ci/sanitize fuzz
 
 lint: build .venv/test.stamp .venv/lint.stamp
 	$(BIN)/ruff check .
