@@ -269,6 +269,7 @@ class Bank:
     def _score_columns(
         self, responses: Any, options: Any, threads: int, draws: tuple[int, int] | None = None
     ) -> dict[str, Any]:
+        names: tuple[str, ...]
         if draws is None:
             names, arrays = self._scores._fields, self._core.score(responses, options, threads)
         else:
