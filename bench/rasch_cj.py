@@ -81,7 +81,7 @@ def many_comparisons():
     def peer():
         sides = np.array([evalica.Winner.Y, evalica.Winner.X], object)
         winners = sides[(table["winner"] == table["object_a"]).to_numpy(int)]
-        return evalica.bradley_terry(table["object_a"], table["object_b"], winners)
+        return evalica.bradley_terry(table["object_a"], table["object_b"], winners.tolist())
 
     ours, fit = timed(lambda: calibrate(None, table))
     theirs, result = timed(peer)

@@ -86,7 +86,8 @@ struct Options {
   bool declared_categories = false;  ///< skips the search for stray and negative codes
   int max_iterations = 200;
   double tolerance = 1e-8;
-  /// Person mode: whether to invert the information or to sample. By default its size decides.
+  /// Whether to invert the information or to sample from it, in person mode or for a lone table of
+  /// judgements. By default its size decides.
   std::optional<bool> exact;
 };
 

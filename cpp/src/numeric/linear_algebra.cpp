@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "numeric/parallel.hpp"
 
@@ -14,7 +13,7 @@ constexpr std::size_t kTile = 128;
 }  // namespace
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  return inner_product(a.data(), b.data(), a.size());
 }
 
 Matrix product(ConstView a, ConstView b, Transpose transpose) {

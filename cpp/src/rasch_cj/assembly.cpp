@@ -77,6 +77,7 @@ LocationSolver solver_for(const Structure& structure, const Point& point, FrameI
   std::shared_ptr<const Adjacency>& graph = adjacency != nullptr ? *adjacency : own;
   Information matrix{.diagonal = structure.prior_precision};
   matrix.diagonal.resize(count);
+  for (std::size_t i = 0; i < count; ++i) matrix.diagonal[i] += structure.fixed[i];
   std::vector<Arrow> links;
   for (std::size_t h = 0; h < frames.size(); ++h) {
     const Term& term = structure.terms[h];

@@ -157,9 +157,11 @@ void report(Estimate& estimate, const Structure& structure, const Options& optio
         "evidence is uninformative or runs against the rest. Winners and first ranks are read as ",
         options.winner_is, " on the scale; if that is wrong, change winner_is.");
   } else if (!overview.runaway_units.empty()) {
-    overview.failure = message(
-        "The unit of ", quoted_list(overview.runaway_units), " ran away to infinity, because ",
-        "there is too little evidence to estimate it. Fix it at 1 with units, or add judgements.");
+    overview.failure = message("The unit of ", quoted_list(overview.runaway_units),
+                               " ran away to infinity, because ",
+                               "the frames share too little evidence, or disagree. Check "
+                               "winner_is, fix the unit at 1 with ",
+                               "units, or add judgements.");
   } else if (estimate.converged) {
     return;
   } else if (weakest >= 0) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "numeric/message.hpp"
+#include "rasch_cj/variances.hpp"
 
 namespace ogive::rasch_cj {
 namespace {
@@ -157,9 +158,10 @@ void lay_out(ItemDesign& design, const NameList& names) {
     const Range before = design.thresholds[item - 1];
     design.thresholds[item].first = before.first + before.count;
   }
-  if (design.locations() > kMaxDense) {
+  if (design.locations() > kMaxDense && !design.is_sparse) {
     refuse("There are ", design.locations(), " thresholds or objects, and item mode takes at most ",
-           kMaxDense, ". Calibrate the bank in parts, each anchored on the last.");
+           kMaxDense, ", except from one table of judgements without anchors or exact. Calibrate ",
+           "them in parts, each anchored on the last.");
   }
   for (const Object object : std::span(design.judgements.objects).subspan(design.items.size())) {
     const std::string key = object_key(design.items[object.name], object.k);
@@ -292,6 +294,9 @@ ItemDesign design_items(const Data& data, const Options& options, Overview& over
       std::ranges::count(design.anchors, nullptr) == std::ssize(design.items)) {
     refuse("No anchor names one of the items ", quoted_list(design.items), ". Check the names.");
   }
+  design.is_sparse = overview.frames.size() == 1 && data.tests.empty() && options.anchors.empty() &&
+                     !options.exact.value_or(names.size() <= kMostExactErrors);
+  if (design.is_sparse) report_sampling(overview);
   design.extreme.resize(names.size());
   design.thresholds.resize(names.size());
 

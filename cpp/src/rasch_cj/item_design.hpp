@@ -29,6 +29,7 @@ struct ItemDesign {
   std::vector<Range> thresholds;  ///< of each item, among the locations
   std::vector<const Anchor*> anchors;
   Flags extreme;
+  bool is_sparse = false;  ///< a lone table of judgements, with too many objects for exact errors
   std::vector<ScoredTest> tests;
   std::vector<FrameDesign> frames;  ///< the tests first
   Judgements judgements;

@@ -98,9 +98,9 @@ void ItemFit::fit_frames() {
       term.frame = judgement_frame(std::move(frame.orders), frame.members.size());
     }
     separate_.push_back(
-        is_worth_fitting
-            ? fit_alone(lone_structure(term.frame, frame.origins(), false), start, options_)
-            : Estimate());
+        is_worth_fitting ? fit_alone(lone_structure(term.frame, frame.origins(), design_.is_sparse),
+                                     start, options_)
+                         : Estimate());
     if (!separate_[h].converged) separate_[h].point.locations = start;
     centre_blocks(frame, separate_[h].point.locations);
   }
@@ -136,6 +136,7 @@ Numbers ItemFit::starting_locations() const {
 }
 
 void ItemFit::fit_together() {
+  structure_.is_sparse = design_.is_sparse;
   Point start{starting_locations(), {}};
   Numbers anchored;
   for (std::size_t item = 0; item < design_.items.size(); ++item) {

@@ -4,6 +4,7 @@
 #include "rasch_cj/estimation.hpp"
 #include "rasch_cj/item_design.hpp"
 #include "rasch_cj/judges.hpp"
+#include "rasch_cj/variances.hpp"
 
 namespace ogive::rasch_cj {
 
@@ -44,6 +45,8 @@ class ItemFit : public Fit {
   void for_each_root(bool of_items,
                      const std::function<void(std::span<const double>)>& visit) const;
   Numbers errors(bool of_items) const;
+  /// The origin of a sparse design, whose items are its locations.
+  Centring centring() const;
   const Calibration& calibration() const;
   const Table& measures() const;
   Numbers total_errors() const;

@@ -46,15 +46,23 @@ void ItemFit::for_each_root(bool of_items,
   }
 }
 
+Centring ItemFit::centring() const {
+  return {{Indices(design_.extreme.begin(), design_.extreme.end()), 2}, {}};
+}
+
 Numbers ItemFit::errors(bool of_items) const {
   of_items |= design_.items.size() == design_.locations();
   return errors_[of_items].get([&] {
     Numbers sums(of_items ? design_.items.size() : design_.locations(),
                  joint_.converged ? 0 : kNaN);
     if (!joint_.converged) return sums;
-    for_each_root(of_items, [&](std::span<const double> root) {
-      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += square(root[j]);
-    });
+    if (design_.is_sparse) {
+      sums = variances(*joint_.curvature.locations, centring());
+    } else {
+      for_each_root(of_items, [&](std::span<const double> root) {
+        for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += square(root[j]);
+      });
+    }
     for (double& sum : sums) sum = std::sqrt(sum);
     for (std::int32_t item = 0; item < std::ssize(design_.items); ++item) {
       const Range range = of_items ? Range{item} : design_.thresholds[item];
@@ -67,6 +75,11 @@ Numbers ItemFit::errors(bool of_items) const {
 Matrix ItemFit::covariance(std::string_view of) const {
   if (of != "items" && of != "thresholds")
     refuse("Ask for the covariance of \"items\" or \"thresholds\".");
+  if (design_.is_sparse) {
+    refuse("The covariance of ", design_.items.size(),
+           " objects needs a dense matrix. Use the column se, ", "or set exact, which takes up to ",
+           kMaxDense, " objects.");
+  }
   const Numbers known = errors(of == "items");
   if (!joint_.converged) return {known.size(), known.size(), kNaN};
   Matrix roots(0, known.size());
@@ -224,23 +237,25 @@ Panel ItemFit::panel() const {
 
 Table ItemFit::clustered_table() const {
   const Panel judged = panel();
-  Numbers clustered = errors(true);
-  if (joint_.converged) {
-    const Matrix inverse = joint_.curvature.locations->factor().inverse();
+  Numbers clustered(design_.items.size());
+  Numbers variances(clustered.size(), kNaN);
+  const LocationSolver& solver = *joint_.curvature.locations;
+  if (joint_.converged && solver.sparse) {
+    variances = sampled_clustered_variances(judged, structure_, joint_, *solver.sparse, centring());
+  } else if (joint_.converged) {
     Matrix contrasts(design_.items.size(), design_.locations());
     for (std::size_t item = 0; item < contrasts.rows; ++item) {
-      for (std::size_t j = 0; j < origin_weights_.size(); ++j)
-        contrasts(item, j) = -origin_weights_[j];
+      std::ranges::transform(origin_weights_, contrasts.row(item), std::negate());
       const auto [first, count] = design_.thresholds[item];
       for (std::int32_t j = first; j < first + count && !structure_.fixed[j]; ++j)
         contrasts(item, j) += 1.0 / count;
     }
-    const Numbers variances =
-        clustered_variances(judged, structure_, joint_, product(contrasts, inverse),
-                            product(contrasts, joint_.curvature.drift, Transpose::second));
-    for (std::size_t item = 0; item < contrasts.rows; ++item) {
-      if (!design_.extreme[item]) clustered[item] = std::sqrt(variances[item]);
-    }
+    variances = clustered_variances(judged, structure_, joint_,
+                                    product(contrasts, solver.factor().inverse()),
+                                    product(contrasts, joint_.curvature.drift, Transpose::second));
+  }
+  for (std::size_t item = 0; item < clustered.size(); ++item) {
+    clustered[item] = design_.extreme[item] ? kNaN : std::sqrt(variances[item]);
   }
   return {{{"item", design_.items}, {"se_clustered", clustered}}};
 }

@@ -48,7 +48,7 @@ struct Structure {
   Indices origins;  ///< a location from each set that the likelihood lets move as one
   /// Independent normal priors on the locations, if any.
   Numbers prior_mean, prior_precision;
-  /// Whether every frame is sparse, no location is fixed and none is averaged.
+  /// Whether every frame is sparse, no location is averaged, and no frame has a fixed one.
   bool is_sparse = false;
 };
 

@@ -129,7 +129,8 @@ Numbers clustered_variances(const Panel& panel, const Structure& structure, cons
 }
 
 Numbers sampled_clustered_variances(const Panel& panel, const Structure& structure,
-                                    const Estimate& joint, const SparseSystem& system) {
+                                    const Estimate& joint, const SparseSystem& system,
+                                    const Centring& centring) {
   const std::size_t count = joint.point.locations.size();
   const Flags has_judges = have_judges(panel, structure);
   auto frames = joint.curvature.frames;
@@ -138,7 +139,7 @@ Numbers sampled_clustered_variances(const Panel& panel, const Structure& structu
   }
   const LocationSolver unjudged = solver_for(structure, joint.point, frames, false);
   std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
-  Noise noise = noise_with(unjudged.sparse ? unjudged.sparse->matrix() : system.matrix(), count);
+  Noise noise = noise_with(unjudged.sparse.value().matrix(), count);
   for (JudgeScore& score : scores) {
     std::erase_if(score,
                   [&](const auto& entry) { return std::cmp_greater_equal(entry.first, count); });
@@ -151,7 +152,7 @@ Numbers sampled_clustered_variances(const Panel& panel, const Structure& structu
       for (const auto& [place, value] : score) add_draws(draws, place, value, signs);
     }
   };
-  return sampled_variances(system, {}, &noise);
+  return sampled_variances(system, centring, &noise);
 }
 
 }  // namespace ogive::rasch_cj

@@ -4,6 +4,7 @@
 
 #include "rasch_cj/estimation.hpp"
 #include "rasch_cj/judgements.hpp"
+#include "rasch_cj/variances.hpp"
 
 namespace ogive::rasch_cj {
 
@@ -30,7 +31,8 @@ Numbers clustered_variances(const Panel& panel, const Structure& structure, cons
 
 /// The same for the locations themselves, by sampling, with the scales taken as known.
 Numbers sampled_clustered_variances(const Panel& panel, const Structure& structure,
-                                    const Estimate& joint, const SparseSystem& system);
+                                    const Estimate& joint, const SparseSystem& system,
+                                    const Centring& centring);
 
 /// Adds each frame's scale separation reliability and its split-half reliability by judge.
 void add_judge_reliability(const Judgements& judgements, const Options& options,

@@ -111,7 +111,7 @@ class Marginal : public Objective {
           y[p * kProbes + side] = signs[side] * scale;
         }
       }
-      system.solve(x, kProbes, 1e-6);
+      system.solve(x, kProbes, 1e-5);
       add_spreads(curvature, spreads, [&](std::ptrdiff_t a, std::ptrdiff_t b) {
         double sum = 0;
         for (std::size_t side = 0; side < kProbes; ++side) {
@@ -127,17 +127,18 @@ class Marginal : public Objective {
     const std::size_t scales = point_.scales.size(), persons = point_.locations.size();
     Structure& structure = joint_.structure();
     const auto distributions = x.subspan(scales);
-    Numbers precisions;
+    Numbers precisions, sizes(population_.starts.size());
     for (std::size_t k = 1; k < distributions.size(); k += 2)
       precisions.push_back(std::exp(-2 * distributions[k]));
     structure.prior_mean.resize(persons);
     structure.prior_precision.resize(persons);
     for (std::size_t p = 0; p < persons; ++p) {
+      ++sizes[population_.group[p]];
       structure.prior_mean[p] = distributions[2 * population_.group[p]];
       structure.prior_precision[p] = precisions[population_.group[p]];
     }
     Point point{point_.locations, {x.begin(), x.begin() + scales}};
-    if (!joint_.maximise(point, {100, is_exact_ ? 1e-11 : 1e-8}, Flags(scales, 1)).converged) {
+    if (!joint_.maximise(point, {100, is_exact_ ? 1e-11 : 1e-7}, Flags(scales, 1)).converged) {
       return Numbers(x.size(), kNaN);
     }
     point_ = std::move(point);
@@ -174,8 +175,8 @@ class Marginal : public Objective {
     curvature.locations->solve(pull, is_exact_ ? LocationSolver::kFull : 1e-6);
     for (std::size_t k = 0; k < scales; ++k)
       gradient[k] += dot(pull, {curvature.border.row(k), persons}) / 2;
-    for (std::size_t group = 0; group < precisions.size(); ++group)
-      gradient.insert(gradient.end(), {0, 1});
+    for (const double size : sizes)
+      gradient.insert(gradient.end(), {0, std::min(1.0, square(kSmallGroup / size))});
     for (std::size_t p = 0; p < persons; ++p) {
       const double deviation = point_.locations[p] - structure.prior_mean[p];
       double* own = &gradient[scales + 2 * population_.group[p]];

@@ -5,12 +5,15 @@
 // Each person adds a parameter, so the joint estimate of a unit stays biased however many there
 // are. Giving each group of persons a normal distribution, Laplace's approximation to the marginal
 // log-likelihood is ℓ(θ̂) + Σ log N(θ̂_p; μ, σ²) − ½ log det H, where θ̂ maximises the first two terms
-// and H is minus their Hessian. A further log σ per group keeps a small group's σ from reaching 0.
+// and H is minus their Hessian. A further log σ, weighted by min(1, (30/n)²), keeps the σ of a
+// small group of n from reaching 0.
 
 #include "rasch_cj/estimation.hpp"
 #include "rasch_cj/posterior.hpp"
 
 namespace ogive::rasch_cj {
+
+inline constexpr double kSmallGroup = 30;
 
 struct Population {
   Indices group;               ///< of each person

@@ -3,14 +3,12 @@
 #include "rasch_cj/person_fit.hpp"
 
 #include "numeric/message.hpp"
+#include "numeric/statistics.hpp"
 #include "rasch_cj/anchored.hpp"
 #include "rasch_cj/laplace.hpp"
 
 namespace ogive::rasch_cj {
 namespace {
-
-/// Fewer persons without responses than this share the reference test's distribution.
-constexpr std::ptrdiff_t kSmallestGroup = 30;
 
 /// FNV-1a, which unlike std::hash is the same everywhere.
 std::uint64_t stream_of(const std::string& name) {
@@ -53,11 +51,7 @@ PersonFit::PersonFit(const Data& data, Options options, Overview overview)
     return message("'", design_.persons[persons_[place]], "'");
   };
   report(joint_, structure_, options_, describe, overview_);
-  overview_.is_exact = is_exact();
-  if (!is_exact()) {
-    overview_.notes.push_back(
-        {"Standard errors are approximate: they are sampled, to about 0.4%."});
-  }
+  if (!is_exact()) report_sampling(overview_);
 }
 
 Structure PersonFit::structure_over(const Flags& persons) const {
@@ -101,6 +95,16 @@ Point PersonFit::starting_point(const Flags& persons, const Structure& structure
     const double deviation = test < 0 ? 0 : std::clamp(own - distributions_[test].mean, -2.0, 2.0);
     point.locations.push_back(distributions_[0].mean + 0.8 * deviation);
   }
+  // Judgements that clearly oppose the responses could also be fitted by ignoring the responses, at
+  // an infinite unit. Starting low reports them for what they are.
+  for (const Term& term : std::span(structure.terms).subspan(design_.tests.size())) {
+    if (term.log_unit < 0) continue;
+    const Numbers level(point.locations.size());
+    Numbers wins(level.size());
+    term.frame->evaluate(level, wins);
+    if (correlation(wins, point.locations) < -3 / std::sqrt(wins.size()))
+      point.scales[term.log_unit] = -4;
+  }
   return point;
 }
 
@@ -119,7 +123,8 @@ void PersonFit::fit_corrected(Joint& joint, Point start) {
   for (const Normal own : distributions_) {
     population.starts.push_back({distributions_[0].mean, std::clamp(own.sd, 0.5, 3.0)});
   }
-  const std::int32_t spare = only_judged >= kSmallestGroup ? distributions_.size() : 0;
+  // A few persons without responses share the reference test's distribution.
+  const std::int32_t spare = only_judged >= kSmallGroup ? distributions_.size() : 0;
   if (spare > 0) population.starts.push_back(population.starts[0]);
   for (const std::int32_t person : flagged(known)) {
     population.group.push_back(design_.test[person] >= 0 ? design_.test[person] : spare);

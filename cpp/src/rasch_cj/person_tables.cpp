@@ -214,16 +214,13 @@ Table PersonFit::clustered_table() const {
   if (joint_.converged) {
     const LocationSolver solver =
         solver_for(structure_, joint_.point, joint_.curvature.frames, is_exact());
-    const Matrix& drift = joint_.curvature.drift;
-    Matrix drifts(drift.columns, drift.rows);
-    for (std::size_t k = 0; k < drift.rows; ++k) {
-      for (std::size_t i = 0; i < drift.columns; ++i) drifts(i, k) = drift(k, i);
-    }
+    // The scales keep their model-based share, as the corrected ones solve other equations.
+    const Matrix no_drifts(persons_.size(), joint_.point.scales.size());
     const Numbers own =
         solver.sparse
-            ? sampled_clustered_variances(judged, structure_, joint_, *solver.sparse)
-            : clustered_variances(judged, structure_, joint_, solver.factor().inverse(), drifts);
-    const Numbers added = solver.sparse ? scale_variances() : Numbers(own.size());
+            ? sampled_clustered_variances(judged, structure_, joint_, *solver.sparse, {})
+            : clustered_variances(judged, structure_, joint_, solver.factor().inverse(), no_drifts);
+    const Numbers added = scale_variances();
     for (std::size_t i = 0; i < own.size(); ++i) errors[persons_[i]] = std::sqrt(own[i] + added[i]);
   }
   return {{{"person", design_.persons}, {"se_clustered", errors}}};

@@ -23,7 +23,7 @@ Stages::Stages(const Orders& orders, std::span<const double> eta) : orders_(orde
   for (const double value : eta) worth_.push_back(std::exp(orders.sign * (value - lowest)));
 }
 
-double Stages::weigh(std::size_t k) {
+void Stages::weigh(std::size_t k) {
   const auto list = orders_[k];
   const std::size_t choices = orders_.choices(k);
   if (chosen.size() < list.size()) {
@@ -32,17 +32,23 @@ double Stages::weigh(std::size_t k) {
   }
   chosen[list.size() - 1] = 1;
   passed[list.size() - 1] = 0;
-  if (worth_.empty()) return weigh_in_logs(list, choices);
-  double later = worth_[list.back()], product = 1, value = 0;
+  const double count = orders_.count(k);
+  if (worth_.empty()) {
+    loglik_ += count * weigh_in_logs(list, choices);
+    return;
+  }
+  double later = worth_[list.back()], product = 1;
   for (std::size_t place = list.size() - 1; place-- > 0;) {
     const double own = worth_[list[place]], share = 1 / (own + later);
     chosen[place] = own * share;
     passed[place] = later * share;
     later += own;
     if (place < choices) product *= own * share;
-    if (product < 1e-200) value += std::log(std::exchange(product, 1));
+    if (product < 1e-100) loglik_ += count * std::log(std::exchange(product, 1));
   }
-  return value + std::log(product);
+  if (count != 1) loglik_ += count * std::log(std::exchange(product, 1));
+  likelihood_ *= product;
+  if (likelihood_ < 1e-200) loglik_ += std::log(std::exchange(likelihood_, 1));
 }
 
 double Stages::weigh_in_logs(std::span<const std::int32_t> list, std::size_t choices) {
@@ -93,14 +99,13 @@ double RankingFrame::evaluate(std::span<const double> eta, std::span<double> gra
   const auto parts = parallel_parts(orders_.size(), 4096, 8, [&](std::size_t k, std::size_t last) {
     Stages stages = prepared;
     Numbers sums(objects_);
-    double value = 0;
     for (; k < last; ++k) {
       const double count = orders_.count(k);
-      value += count * stages.weigh(k);
+      stages.weigh(k);
       stages.for_each_residual(
           k, [&](std::int32_t object, double residual) { sums[object] += count * residual; });
     }
-    return std::pair(value, std::move(sums));
+    return std::pair(stages.loglik(), std::move(sums));
   });
   std::ranges::fill(gradient, 0.0);
   double total = 0;

@@ -10,8 +10,10 @@ class Stages {
  public:
   Stages(const Orders& orders, std::span<const double> eta);
 
-  /// Takes up judgement k, and returns its log-probability.
-  double weigh(std::size_t k);
+  /// Takes up judgement k.
+  void weigh(std::size_t k);
+  /// Of all the judgements weighed so far.
+  double loglik() const { return loglik_ + std::log(likelihood_); }
   /// Calls visit(object, choices of it minus those expected) for judgement k, once weighed.
   template <class Visit>
   void for_each_residual(std::size_t k, const Visit& visit) const {
@@ -32,7 +34,8 @@ class Stages {
 
   const Orders& orders_;
   std::span<const double> eta_;
-  Numbers worth_;  ///< exp(η), scaled; empty if η is too spread out for that
+  double loglik_ = 0, likelihood_ = 1;  ///< a factor is kept, because logarithms are slow
+  Numbers worth_;                       ///< exp(η), scaled; empty if η is too spread out for that
 };
 
 class RankingFrame : public SparseFrame {

@@ -1,6 +1,6 @@
 // How well judgements alone separate their objects.
 
-#include <numeric>
+#include <utility>
 
 #include "numeric/statistics.hpp"
 #include "rasch_cj/judges.hpp"
@@ -8,9 +8,6 @@
 
 namespace ogive::rasch_cj {
 namespace {
-
-/// Half the judges leave many objects unbeaten, so each half is fitted under this weak prior.
-constexpr double kHalfPriorSd = 2;
 
 /// Over the largest set of objects that have finite estimates together.
 double scale_separation(const Orders& orders, std::size_t objects, const Options& options) {
@@ -37,15 +34,39 @@ double scale_separation(const Orders& orders, std::size_t objects, const Options
   return separation_reliability(alone.point.locations, errors);
 }
 
-/// NaN for the objects that these judges did not see.
-Numbers locations_by(const Flags& judges, const Orders& orders, std::size_t objects) {
-  const Orders own = renumber(orders, number_flagged(Flags(objects, 1)), judges);
+Joint joint_with_prior(const Orders& orders, std::size_t objects, double sd) {
   Structure structure =
-      lone_structure(judgement_frame(merge_repeats(own, objects), objects), {}, true);
+      lone_structure(judgement_frame(merge_repeats(orders, objects), objects), {}, true);
   structure.prior_mean.assign(objects, 0);
-  structure.prior_precision.assign(objects, 1 / square(kHalfPriorSd));
+  structure.prior_precision.assign(objects, 1 / square(sd));
+  return {std::move(structure), 0};
+}
+
+/// About the SD of the true locations, by empirical Bayes. A flatter prior would let one half of
+/// the judges learn from the pairs that adaptivity chose for them what the other half had decided.
+double spread_of(const Orders& orders, std::size_t objects) {
+  double sd = 1;
+  Joint joint = joint_with_prior(orders, objects, sd);
   Point point{Numbers(objects), {}};
-  Joint(std::move(structure), 0).maximise(point, {});
+  for (int iteration = 0; iteration < 20; ++iteration) {
+    joint.maximise(point, {});
+    double determined = 0;
+    for (const double own : joint.curvature().frames[0]->sparse_diagonal(objects)) {
+      determined += own / (own + 1 / square(sd));
+    }
+    const double next =
+        std::clamp(std::sqrt(dot(point.locations, point.locations) / determined), 0.1, 5.0);
+    if (std::abs(std::exchange(sd, next) / next - 1) < 0.01) break;
+    joint.structure().prior_precision.assign(objects, 1 / square(sd));
+  }
+  return sd;
+}
+
+/// NaN for the objects that these judges did not see.
+Numbers locations_by(const Flags& judges, const Orders& orders, std::size_t objects, double sd) {
+  const Orders own = renumber(orders, number_flagged(Flags(objects, 1)), judges);
+  Point point{Numbers(objects), {}};
+  joint_with_prior(own, objects, sd).maximise(point, {});
   const Flags seen = mentioned(own, objects);
   for (std::size_t i = 0; i < objects; ++i)
     point.locations[i] = seen[i] ? point.locations[i] : kNaN;
@@ -61,6 +82,7 @@ double split_half(const Orders& orders, std::size_t objects,
   std::ranges::sort(judges, {},
                     [&](std::int32_t judge) -> const std::string& { return names[judge]; });
   Numbers reliabilities(judges.size() < 2 ? 0 : std::clamp<std::size_t>(2000 / objects, 1, 20));
+  const double sd = spread_of(orders, objects);
   for (std::size_t split = 0; split < reliabilities.size(); ++split) {
     Random random(0, split);
     Flags halves[2] = {Flags(names.size()), Flags(names.size())};
@@ -68,8 +90,8 @@ double split_half(const Orders& orders, std::size_t objects,
       std::swap(judges[k], judges[k + random.below(judges.size() - k)]);
       halves[k % 2][judges[k]] = 1;
     }
-    reliabilities[split] = split_half_reliability(locations_by(halves[0], orders, objects),
-                                                  locations_by(halves[1], orders, objects));
+    reliabilities[split] = split_half_reliability(locations_by(halves[0], orders, objects, sd),
+                                                  locations_by(halves[1], orders, objects, sd));
     if (reliabilities[split] < 0) reliabilities[split] = 0;
   }
   return mean(reliabilities);

@@ -117,7 +117,7 @@ Measure AnsweredItems::solve(int raw, double bias, double e, double lower, doubl
     (residual >= 0 ? lower : upper) = e;
     double step = residual / slope;
     if (std::abs(step * skew) < 1) step /= 1 + step * skew / 2;
-    if (slope > 0 && std::abs(step) * (1 + std::abs(skew)) < 1e-5) {
+    if (slope > 0 && std::abs(step) * (1 + std::abs(skew)) < 1e-4) {
       return {e + step, 1 / (c.variance + step * (c.third + step * c.fourth / 2))};
     }
     if (upper - lower < 1e-12 || iteration == 200) return {e, inverse};

@@ -1,6 +1,6 @@
 #include "rasch_cj/scorer.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "numeric/parallel.hpp"
 
@@ -53,12 +53,12 @@ void Scorer::select(Estimator estimator, std::span<const std::int32_t> items,
     posterior().weigh(items, false, work.weights);
   } else {
     work.missing.resize(ruler.items().size() + 1);
-    std::size_t missing = 0, next = 0;
+    work.is_answered.resize(ruler.size());
+    for (const std::int32_t item : items) work.is_answered[item] = 1;
+    std::size_t missing = 0;
     for (const std::int32_t item : ruler.items()) {
       work.missing[missing] = item;
-      const bool is_answered = items[std::min(next, items.size() - 1)] == item;
-      next += is_answered;
-      missing += !is_answered;
+      missing += 1 - std::exchange(work.is_answered[item], 0);
     }
     posterior().weigh(std::span(work.missing).first(missing), true, work.weights);
   }

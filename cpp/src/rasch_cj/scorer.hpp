@@ -30,9 +30,9 @@ class Scorer {
   struct Workspace {
     AnsweredItems answered;
     AlignedVector<double> weights;
-    Indices missing;
+    Indices missing, is_answered;
   };
-  Workspace workspace() const { return {AnsweredItems(ruler), {}, {}}; }
+  Workspace workspace() const { return {AnsweredItems(ruler)}; }
 
   /// Builds the estimator's tables.
   void prepare(Estimator estimator) const;

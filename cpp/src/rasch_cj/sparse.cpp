@@ -7,7 +7,8 @@
 namespace ogive::rasch_cj {
 namespace {
 
-constexpr std::size_t kRowsPerTask = 2048;
+/// Threads meet three times in each iteration, which only large systems repay.
+constexpr std::size_t kRowsPerTask = 12'500;
 
 template <class Body>
 PerSide sum_over_rows(std::size_t rows, const Body& body) {
@@ -98,7 +99,7 @@ void SparseSystem::solve(std::span<double> x, std::size_t width, double toleranc
     if (!std::isfinite(std::accumulate(squares.begin(), squares.end(), 0.0))) break;
     if (is_solved) return rescale(x.data(), x.data());
     before = squares;
-    parallel_blocks(rows, 16 * kRowsPerTask / width, [&](std::size_t first, std::size_t last) {
+    parallel_blocks(rows, kProbes * kRowsPerTask / width, [&](std::size_t first, std::size_t last) {
       turn_direction(state, memory, first, last);
     });
     const PerSide curvatures = sum_over_rows(rows, [&](std::size_t first, std::size_t last) {

@@ -7,7 +7,8 @@ namespace ogive::rasch_cj {
 namespace {
 
 constexpr double kSamplingError = 0.004;
-constexpr std::size_t kFewestDraws = 32, kMostDraws = 4096;
+constexpr std::size_t kBatches = 4;  ///< of kProbes draws, between checks of the error
+constexpr std::size_t kMostDraws = 4096;
 
 Numbers exact_variances(const Cholesky& factor, const Centring& centring,
                         const Information* noise) {
@@ -31,15 +32,20 @@ Numbers exact_variances(const Cholesky& factor, const Centring& centring,
 
 template <class Change>
 void change_each_side(std::span<double> draws, const Change& change) {
-  parallel_for(kProbes, [&](std::size_t side) {
-    Numbers column(draws.size() / kProbes);
+  Numbers column(draws.size() / kProbes);
+  for (std::size_t side = 0; side < kProbes; ++side) {
     for (std::size_t i = 0; i < column.size(); ++i) column[i] = draws[i * kProbes + side];
     change(column);
     for (std::size_t i = 0; i < column.size(); ++i) draws[i * kProbes + side] = column[i];
-  });
+  }
 }
 
 }  // namespace
+
+void report_sampling(Overview& overview) {
+  overview.is_exact = false;
+  overview.notes.push_back({"Standard errors are approximate: they are sampled, to about 0.4%."});
+}
 
 void Centring::to_blocks(std::span<double> values) const {
   if (blocks.count > 0) centre(values, blocks);
@@ -65,7 +71,8 @@ Numbers Centring::sizes() const {
 PerSide random_signs(Random& random) {
   const std::uint64_t bits = random.bits();
   PerSide signs;
-  for (std::size_t side = 0; side < kProbes; ++side) signs[side] = (bits >> side & 1) ? 1 : -1;
+  for (std::size_t side = 0; side < kProbes; ++side)
+    signs[side] = 2.0 * static_cast<int>(bits >> side & 1) - 1;
   return signs;
 }
 
@@ -94,33 +101,37 @@ Numbers sampled_variances(const SparseSystem& system, const Centring& centring, 
   factors.resize(size, kInfinity);
   for (std::size_t i = 0; i < size; ++i)
     factors[i] = (1 - 1 / factors[i]) * square(system.scales()[i]);
-  AlignedVector<double> b, x;
-  for (std::size_t draws = kProbes;; draws += kProbes) {
-    Random random(0, draws);
-    b.assign(size * kProbes, 0.0);
-    own.add(random, b);
-    x = b;
-    const bool centres = centring.blocks.count > 0;
-    if (centres && noise != nullptr)
-      change_each_side(x, [&](Numbers& side) { centring.to_blocks(side); });
-    system.solve(x, kProbes, 1e-4);
-    if (centres) change_each_side(x, [&](Numbers& side) { centring.apply(side); });
+  const bool centres = centring.blocks.count > 0;
+  AlignedVector<double> terms[kBatches];
+  for (std::size_t draws = kBatches * kProbes;; draws += kBatches * kProbes) {
+    parallel_for(kBatches, [&](std::size_t batch) {
+      Random random(batch, draws);
+      AlignedVector<double> b(size * kProbes, 0.0);
+      own.add(random, b);
+      AlignedVector<double>& x = terms[batch] = b;
+      if (centres && noise != nullptr)
+        change_each_side(x, [&](Numbers& side) { centring.to_blocks(side); });
+      system.solve(x, kProbes, 1e-4);
+      if (centres) change_each_side(x, [&](Numbers& side) { centring.apply(side); });
+      for (std::size_t at = 0; at < x.size(); ++at) {
+        const double known = factors[at / kProbes] * b[at], rest = x[at] - known;
+        x[at] = rest * (rest + (noise != nullptr ? 2 * known : 0));
+      }
+    });
     double error = 0;
     for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t at = i * kProbes; at < (i + 1) * kProbes; ++at) {
-        const double known = factors[i] * b[at], rest = x[at] - known;
-        const double term = rest * (rest + (noise != nullptr ? 2 * known : 0));
-        sums[i] += term;
-        squares[i] += square(term);
+      for (const auto& batch : terms) {
+        for (const double term : std::span(batch).subspan(i * kProbes, kProbes)) {
+          sums[i] += term;
+          squares[i] += square(term);
+        }
       }
-      variances[i] = std::max(0.0, square(factors[i]) * own.variances[i] + sums[i] / draws);
-      const double whole = variances[i] + (beside.empty() ? 0 : beside[i]) + 1e-300;
-      error += std::min(
-          1.0, (squares[i] - square(sums[i]) / draws) / (draws * (draws - 1)) / square(2 * whole));
+      variances[i] = std::max(square(factors[i]) * own.variances[i] + sums[i] / draws, 0.0);
+      const double whole = variances[i] + (beside.empty() ? 0 : beside[i]);
+      if (whole == 0) continue;
+      error += (squares[i] - square(sums[i]) / draws) / (draws * (draws - 1)) / square(2 * whole);
     }
-    if (std::isnan(x[0])) return Numbers(size, kNaN);
-    if (draws >= kMostDraws || (draws >= kFewestDraws && error < size * square(kSamplingError)))
-      return variances;
+    if (draws >= kMostDraws || !(error > size * square(kSamplingError))) return variances;
   }
 }
 

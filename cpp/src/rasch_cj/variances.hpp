@@ -3,12 +3,15 @@
 // Variances of C A⁻¹ b for a random b: exact from a dense factor, and sampled from a sparse system.
 
 #include "numeric/random.hpp"
+#include "ogive/rasch_cj.hpp"
 #include "rasch_cj/joint.hpp"
 
 namespace ogive::rasch_cj {
 
 /// Standard errors are exact for up to this many locations, unless the options say otherwise.
 inline constexpr std::size_t kMostExactErrors = 5000;
+
+void report_sampling(Overview& overview);
 
 /// C: subtracts each block's mean, and then from the paired entries their own mean in the block.
 /// Without blocks it changes nothing.

@@ -54,9 +54,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--prior-sd", type=float, help="A normal prior that makes every location finite.")
 @click.option("--maxit", type=click.IntRange(1), default=200, metavar="N")
 @click.option("--tol", type=float, default=1e-8)
-@click.option(
-    "--exact/--sampled", default=None, help="Person mode's standard errors. Default: by size."
-)
+@click.option("--exact/--sampled", default=None, help="Standard errors. Default: by size.")
 @_column_options
 @fit_command
 def command(

@@ -77,8 +77,8 @@ def fit_rasch_cj(
             them. If no ranking lists others, they are all the ranked objects. True takes every
             ranked row as a choice.
         prior_sd: A normal prior on the locations, which makes every one finite.
-        exact: In person mode, whether to invert the information matrix or to sample from it. By
-            default standard errors are exact for up to 5,000 persons.
+        exact: Whether to invert the information matrix or to sample from it, in person mode or for
+            a lone table of judgements. By default errors are exact for up to 5,000 objects.
     """
     count_of_threads = thread_count(threads)
     known = Anchors().add(anchors)

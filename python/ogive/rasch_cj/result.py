@@ -16,10 +16,14 @@ from ogive.rasch_cj.columns import label_column
 from ogive.rasch_cj.summary import rasch_sections
 from ogive.summary import Section
 
+_UNPLACED = (
+    "Alone, the {0} cannot place everyone, as some group never wins or never loses against the "
+    "rest. So location_{0} is empty."
+)
 _INFLATION = 0.15
 _INFLATED = (
     "The scale separation reliability of the {} is well above their split-half reliability. "
-    "Adaptive pairing, few judgements and judges who disagree all inflate it; report split halves."
+    "Adaptive pairing, few judgements and judges who disagree all inflate it. Report both."
 )
 
 
@@ -109,6 +113,9 @@ class RaschFit(Fit):
             table = self._table("persons")
             if "test" in table:
                 table["test"] = table["test"].mask(table["test"] == "")
+            for frame in ("comparisons", "rankings"):
+                if table[frame].any() and table[f"location_{frame}"].isna().all():
+                    self._add_notes([_UNPLACED.format(frame)])
             return table
         columns = self._core.table("persons", self._threads)
         if None in self._tests:

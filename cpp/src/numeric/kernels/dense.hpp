@@ -43,6 +43,8 @@ struct Spectrum {
   Matrix vectors;
 };
 
+OGIVE_KERNEL(double, inner_product, (const double* a, const double* b, std::size_t size));
+
 /// result += scale · op(a) op(b)
 OGIVE_KERNEL(void, add_product,
              (View result, double scale, ConstView a, ConstView b, Transpose transpose));

@@ -12,6 +12,10 @@ auto head(double* row, std::size_t length) { return Eigen::VectorXd::Map(row, le
 
 }  // namespace
 
+double inner_product(const double* a, const double* b, std::size_t size) {
+  return head(a, size).dot(head(b, size));
+}
+
 bool factor_in_place(View matrix) {
   for (std::size_t j = 0; j < matrix.rows; ++j) {
     double* pivot_row = matrix.data + j * matrix.stride;

@@ -1,5 +1,7 @@
 #include "rasch_cj/kernels/conjugate.hpp"
 
+#include <algorithm>
+
 #include "numeric/simd.hpp"
 
 namespace ogive::rasch_cj::OGIVE_ISA {
@@ -38,6 +40,10 @@ PerSide multiply_direction(const Iterates& state, std::size_t first, std::size_t
     return sums;
   }
   for (std::size_t row = first; row < last; ++row) {
+    for (std::size_t k = state.starts[std::min(row + 2, last)];
+         k < state.starts[std::min(row + 3, last)]; ++k) {
+      __builtin_prefetch(direction + state.columns[k] * kProbes);
+    }
     for (std::size_t lane = 0; lane < kProbes; lane += kLanes) {
       const auto read = [&](std::size_t j) { return load(direction + j * kProbes + lane); };
       const Vector product = read(row) - row_product(state, row, read);
