@@ -56,8 +56,8 @@ void Sampler::lay_grid() {
   for (std::size_t axis = 0; axis < 2; ++axis) {
     axes_[axis].assign(1, 0);
     if (!is_free(axis)) continue;
-    for (double step = 1; step <= kReach; ++step)
-      axes_[axis].insert(axes_[axis].end(), {-step, step});
+    for (int step = 1; step <= kReach; ++step)
+      axes_[axis].insert(axes_[axis].end(), {-1.0 * step, 1.0 * step});
     for (const double place : breaks_[axis]) {
       const double standard = (place - centre_[axis]) / spread_[axis];
       // Just inside, so that rounding cannot put a limit outside itself.

@@ -37,7 +37,7 @@ std::span<Value> array(Value* values, std::size_t count, const char* name) {
 
 /// Sets `*handle` to a new handle made from build(), or to null on failure.
 template <class Handle, class Build>
-ogive_code create(Handle** handle, const Build& build) noexcept {
+ogive_code create(Handle** handle, const Build& build) {
   return guarded([&] {
     *required(handle, "result") = nullptr;
     *handle = new Handle{build()};

@@ -41,7 +41,7 @@ template <class Element>
     const std::uint64_t slot =
         std::bit_cast<std::uint64_t>(shifted) - std::bit_cast<std::uint64_t>(kRounder);
     const std::uint64_t otherwise = std::isnan(element) ? kMissingSlot : kNoSlot;
-    return (shifted - rounder == element) & (slot < kNoSlot) ? slot : otherwise;
+    return ((shifted - rounder == element) & (slot < kNoSlot)) ? slot : otherwise;
   } else {
     using Wide = std::conditional_t<sizeof(Element) == 8, std::uint64_t, std::uint32_t>;
     const auto code = static_cast<Wide>(static_cast<std::make_signed_t<Wide>>(element));
@@ -71,7 +71,7 @@ void find_slots(const char* from, std::ptrdiff_t stride, std::size_t count, cons
       for_each_element<Element>(start, stride, run, [&](std::size_t i, Element element) {
         const double value = as_number(element);
         const std::uint64_t otherwise = std::isnan(value) ? kMissingSlot : kNoSlot;
-        slots[i] = (value >= lowest) & (value <= highest) ? 0 : otherwise;
+        slots[i] = ((value >= lowest) & (value <= highest)) ? 0 : otherwise;
       });
     } else {
       for_each_element<Element>(start, stride, run, [&](std::size_t i, Element element) {
