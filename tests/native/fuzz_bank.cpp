@@ -1,5 +1,6 @@
 // libFuzzer's target: any text is refused, or is a bank that saves exactly and scores soundly.
 
+#include <optional>
 #include <random>
 
 #include "exercise.hpp"

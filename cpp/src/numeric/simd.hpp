@@ -30,7 +30,8 @@ inline Vector load(const double* from) {
 }
 
 inline void store(double* to, Vector x) {
-  using Unaligned = double __attribute__((vector_size(8 * kLanes), aligned(8)));
+  // Clang ignores the alignment if it is written after the `=`.
+  using Unaligned [[gnu::aligned(8)]] = Vector;
   *reinterpret_cast<Unaligned*>(to) = x;
 }
 
