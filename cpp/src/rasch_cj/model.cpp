@@ -147,7 +147,7 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
       continue;
     }
     const Scorer& own = scorer(test);
-    if (std::exchange(current, test) != test) {
+    if (std::exchange(current, test) != test || !work) {
       work.emplace(own.workspace());
       complete = &own.complete(estimator);
     }
