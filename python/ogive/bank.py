@@ -166,7 +166,7 @@ class Bank:
         na_codes: object = None,
         draws: tuple[int, int] | None = None,
     ) -> pd.DataFrame:
-        """`score`, for callers that warn once about many batches; `draws` is a count and a seed."""
+        """`score`, for callers that warn once about many batches. `draws`: a count and a seed."""
         options = score_options(estimator, test, group, scored, on_invalid)
         columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
         matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
