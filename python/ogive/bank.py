@@ -186,7 +186,7 @@ class Bank:
         if (identifiers := columns.persons.identifiers) is not None:
             if identifiers.name in scores:
                 raise InputError(
-                    f"The identifier '{identifiers.name}' has the name of a result. Rename its column."
+                    f"The identifier '{identifiers.name}' has the name of a result. Rename it."
                 )
             scores = {str(identifiers.name): identifiers.array, **scores}
         return pd.DataFrame(scores, index=columns.persons.index, copy=False)
