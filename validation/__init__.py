@@ -1,0 +1,1 @@
+"""The grids behind docs/validation.md, and the page made from their results."""
