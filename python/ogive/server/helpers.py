@@ -24,6 +24,13 @@ class Helpers:
 
     def score(self, bank: str, request: BatchRequest) -> bytes:
         """`bank` is its JSON. Blocks, so call it from a thread."""
+        try:
+            return self._ask(bank, request)
+        except (EOFError, BrokenPipeError):
+            # A signal to the process group can reach a new helper before it has its own session.
+            return self._ask(bank, request)
+
+    def _ask(self, bank: str, request: BatchRequest) -> bytes:
         helper = self._take()
         try:
             pickle.dump((bank, request), helper.stdin)
