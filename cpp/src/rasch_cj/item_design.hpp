@@ -44,6 +44,11 @@ struct ItemDesign {
   Indices listed_objects() const;
 };
 
+/// These fill `frame`, and return arrows from higher members to lower.
+std::vector<Arrow> design_test(const ScoredTest& test, const NameList& names, FrameDesign& frame);
+std::vector<Arrow> design_judgements(const ItemDesign& design, std::size_t table,
+                                     FrameDesign& frame);
+
 /// Borrows the options' anchors.
 ItemDesign design_items(const Data& data, const Options& options, Overview& overview);
 

@@ -11,7 +11,7 @@ namespace {
 /// The gradient needs H⁻¹ on H's own pattern, a dozen times over, so it is sampled sooner than
 /// standard errors are. Traces average over persons, so few probes serve.
 constexpr std::size_t kMostExactTraces = 1000;
-constexpr std::size_t kPersonsTimesProbes = 160'000;
+constexpr std::size_t kPersonsTimesProbes = 100'000;
 
 /// Entries of H⁻¹: for each term, the variance of each link's difference or of each own location.
 struct Spreads {
@@ -95,27 +95,28 @@ class Marginal : public Objective {
   }
 
   /// Hutchinson's estimator: H⁻¹ is the mean of (H⁻¹D^½z)(D^−½z)ᵀ over random signs z.
+  template <std::size_t kWidth>
   void sample_spreads(const Curvature& curvature, Spreads& spreads) {
     const SparseSystem& system = *curvature.locations->sparse;
     const std::size_t persons = point_.locations.size();
     const std::size_t rounds =
-        std::min<std::size_t>(32, divide_up(kPersonsTimesProbes, persons * kProbes));
-    AlignedVector<double> x(persons * kProbes), y(x.size());
+        std::min<std::size_t>(32, divide_up(kPersonsTimesProbes, persons * kWidth));
+    AlignedVector<double> x(persons * kWidth), y(x.size());
     for (std::size_t round = 0; round < rounds; ++round) {
       for (std::size_t p = 0; p < persons; ++p) {
         Random random(round, population_.streams[p]);
         const PerSide signs = random_signs(random);
-        const double scale = system.scales()[p], inverse = 1 / (scale * rounds * kProbes);
-        for (std::size_t side = 0; side < kProbes; ++side) {
-          x[p * kProbes + side] = signs[side] * inverse;
-          y[p * kProbes + side] = signs[side] * scale;
+        const double scale = system.scales()[p], inverse = 1 / (scale * rounds * kWidth);
+        for (std::size_t side = 0; side < kWidth; ++side) {
+          x[p * kWidth + side] = signs[side] * inverse;
+          y[p * kWidth + side] = signs[side] * scale;
         }
       }
-      system.solve(x, kProbes, 1e-5);
+      system.solve(x, kWidth, 1e-5);
       add_spreads(curvature, spreads, [&](std::ptrdiff_t a, std::ptrdiff_t b) {
         double sum = 0;
-        for (std::size_t side = 0; side < kProbes; ++side) {
-          const std::size_t i = a * kProbes + side, j = b * kProbes + side;
+        for (std::size_t side = 0; side < kWidth; ++side) {
+          const std::size_t i = a * kWidth + side, j = b * kWidth + side;
           sum += b < 0 ? x[i] * y[i] : (x[i] - x[j]) * (y[i] - y[j]);
         }
         return sum;
@@ -145,7 +146,8 @@ class Marginal : public Objective {
     const Curvature& curvature = joint_.curvature(false);
     Spreads spreads;
     if (!is_exact_ && curvature.locations->sparse) {
-      sample_spreads(curvature, spreads);
+      2 * persons < kPersonsTimesProbes ? sample_spreads<kProbes>(curvature, spreads)
+                                        : sample_spreads<1>(curvature, spreads);
     } else {
       const LocationSolver solver = location_solver(structure, point_, curvature.frames);
       if (!solver.dense) return Numbers(x.size(), kNaN);
@@ -205,7 +207,7 @@ MarginalScales integrate_persons(Structure structure, Point start, const Populat
   for (const Normal own : population.starts) x.insert(x.end(), {own.mean, std::log(own.sd)});
   const bool is_exact = options.exact.value_or(start.locations.size() <= kMostExactTraces);
   Marginal marginal(std::move(structure), std::move(start), population, is_exact);
-  const double tolerance = std::max(options.tolerance, is_exact ? 1e-9 : 1e-5);
+  const double tolerance = std::max(options.tolerance, is_exact ? 1e-9 : 1e-4);
   const NewtonResult result = maximise(marginal, x, {options.max_iterations, tolerance, 1, 12});
   MarginalScales estimate{{x.begin(), x.begin() + scales}, {}, result.iterations};
   if (!result.converged) return estimate;
