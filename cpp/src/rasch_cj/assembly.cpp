@@ -101,7 +101,8 @@ LocationSolver solver_for(const Structure& structure, const Point& point, FrameI
       matrix.diagonal[origin] += 1 + matrix.weights[graph->link_numbers[k]];
     }
   }
-  LocationSolver solver{.size = count, .sparse = SparseSystem(graph, std::move(matrix))};
+  LocationSolver solver{.size = count,
+                        .sparse = std::make_unique<const SparseSystem>(graph, std::move(matrix))};
   const auto widest = std::ranges::max_element(solver.sparse->scales());
   if (square(*widest) * kLeastPivot > 1) solver.weakest = widest - solver.sparse->scales().begin();
   return solver;

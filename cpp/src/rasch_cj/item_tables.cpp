@@ -26,11 +26,8 @@ void ItemFit::for_each_root(bool of_items,
   const Curvature& curvature = joint_.curvature;
   const Matrix& own =
       inverse_factor_.get([&] { return curvature.locations->factor().inverse_factor(); });
-  const Matrix scales =
-      curvature.drift.rows == 0
-          ? Matrix()
-          : product(Cholesky::factor(curvature.scale_information)->inverse_factor(),
-                    curvature.drift);
+  const auto factor = Cholesky::factor(curvature.scale_information);
+  const Matrix scales = factor ? product(factor->inverse_factor(), curvature.drift) : Matrix();
   const std::size_t count = design_.locations();
   Numbers row(count), means(design_.items.size());
   for (std::size_t k = 0; k < count + scales.rows; ++k) {

@@ -65,7 +65,7 @@ struct LocationSolver {
 
   std::size_t size;
   std::optional<Cholesky> dense;
-  std::optional<SparseSystem> sparse;
+  std::unique_ptr<const SparseSystem> sparse;
   /// A location that the data leave all but undetermined, or −1.
   std::int32_t weakest = -1;
 

@@ -139,7 +139,7 @@ Numbers sampled_clustered_variances(const Panel& panel, const Structure& structu
   }
   const LocationSolver unjudged = solver_for(structure, joint.point, frames, false);
   std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
-  Noise noise = noise_with(unjudged.sparse.value().matrix(), count);
+  Noise noise = noise_with(unjudged.sparse->matrix(), count);
   for (JudgeScore& score : scores) {
     std::erase_if(score,
                   [&](const auto& entry) { return std::cmp_greater_equal(entry.first, count); });

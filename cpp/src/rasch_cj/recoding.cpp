@@ -244,6 +244,7 @@ std::vector<Note> recoding_notes(const ScoredTest& test) {
     by_map[{is_altered, message("codes ", from, " are scored ", to)}].push_back(test.items[item]);
   }
   std::vector<Note> notes;
+  notes.reserve(by_map.size() + 1);
   for (const auto& [map, items] : by_map) {
     notes.push_back({message("In '", test.name, "', ", map.second, " for ", quoted_list(items),
                              map.first ? ", as no informative row uses some categories." : ".")});
