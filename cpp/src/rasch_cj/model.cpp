@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "numeric/message.hpp"
 #include "rasch_cj/partial_credit.hpp"
