@@ -68,7 +68,7 @@ def dual_pace():
 def sdt_pace():
     def replicate(rng):
         spaced, seed = np.linspace(-2.5, 0.3, len(M)), int(rng.integers(2**63))
-        responses = ogive.sdt.simulate(500, spaced, M, seed=seed).responses
+        responses = ogive.sdt.simulate(500, m=M, locations=spaced, seed=seed).responses
         return numpy_scores(responses, numpy_calibration(responses)[0][:-1])
 
     seconds = timed(partial(loop, replicate, 10))[0] / 10

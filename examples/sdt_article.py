@@ -36,7 +36,9 @@ def simulate_study():
         ability = np.repeat(vision + random.normal(0, 0.25, SUBJECTS), 2) + gain * (magnified - 0.5)
         names = [f"{task}_{k + 1:02}" for k in trial]
         locations = pd.Series(random.normal(mean, 0.65, TRIALS), names)
-        drawn = sdt.simulate(ability, locations, m, seed=seed).responses
+        drawn = sdt.simulate(
+            m=m, locations=locations, person_locations=ability, seed=seed
+        ).responses
         answers.append(drawn.where(saw_odd[:, None] == is_odd))
         blocks = np.where(is_odd, "odd", "even")
         items.append(pd.DataFrame({"m": m, "task": task, "trial": trial, "blocks": blocks}, names))

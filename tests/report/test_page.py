@@ -69,7 +69,9 @@ def test_a_failed_fit_says_so_first(family):
 
 
 def test_trouble_comes_before_the_summary_and_only_once():
-    table = ogive.sdt.simulate(400, [-2, -1.5, -1, -1, -0.5, 1.5], 4).responses.assign(easy=1)
+    table = ogive.sdt.simulate(400, locations=[-2, -1.5, -1, -1, -0.5, 1.5]).responses.assign(
+        easy=1
+    )
     fit = ogive.fit_sdt(table, 4)
     texts = Page(fit.report()).texts
     (below_chance,) = [text for text in texts if "below chance" in text]

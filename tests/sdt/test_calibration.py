@@ -57,7 +57,7 @@ def check_maximum(fit, responses, m, trials=1, groups=None, nodes=401):
 )
 def test_marginal_against_the_twin(persons, items, options):
     responses = sdt.simulate(
-        persons, np.linspace(-1, 1, items), mixed(items), seed=1, **options
+        persons, m=mixed(items), locations=np.linspace(-1, 1, items), seed=1, **options
     ).responses
     trials = options.get("trials")
     fit = ogive.fit_sdt(responses, mixed(items), trials=trials)
@@ -76,8 +76,10 @@ def test_a_sample_large_enough_for_a_pilot():
 def two_cohorts(seed, size):
     """Ten items for both; ten more for the second, which is 1 d′ abler."""
     b = np.tile(np.linspace(-1.5, 0.8, 10), 2)
-    first = sdt.simulate(size, b[:10], mixed(10), seed=2 * seed).responses
-    second = sdt.simulate(size, b, mixed(20), person_mean=1, seed=2 * seed + 1).responses
+    first = sdt.simulate(size, m=mixed(10), locations=b[:10], seed=2 * seed).responses
+    second = sdt.simulate(
+        size, m=mixed(20), locations=b, person_mean=1, seed=2 * seed + 1
+    ).responses
     return b, first, second, pd.concat([first, second], ignore_index=True), np.repeat([0, 1], size)
 
 

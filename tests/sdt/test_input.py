@@ -10,7 +10,7 @@ from ogive.cli import main
 from tests.sdt import twin
 from tests.support import run_python
 
-DATA = sdt.simulate(300, np.linspace(-1, 1, 6), 4, choices=True, missing=0.05, seed=7)
+DATA = sdt.simulate(300, locations=np.linspace(-1, 1, 6), choices=True, missing=0.05, seed=7)
 RAW, KEY = DATA.responses, DATA.items.set_index("item")["key"]
 SCORED = (RAW == KEY).astype(float).where(RAW.notna())
 FIT = ogive.fit_sdt(SCORED, 4)

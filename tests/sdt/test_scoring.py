@@ -24,7 +24,7 @@ BANKS = {
 def case(name, missing=0.0, persons=150):
     b, sd = BANKS[name]
     m = np.resize([2, 3, 4, 1000, 8], len(b))
-    data = sdt.simulate(persons, b, m, person_sd=max(sd, 1.5), missing=missing, seed=3)
+    data = sdt.simulate(persons, m=m, locations=b, person_sd=max(sd, 1.5), missing=missing, seed=3)
     responses = data.responses.copy()
     responses.iloc[0], responses.iloc[1] = 0, 1
     bank = ogive.Bank.from_table(data.items, person_mean=0.3, person_sd=sd)

@@ -39,7 +39,7 @@ def test_sdt_anchors_add_nothing():
 
 def draw_sdt(seed, missing):
     spaced = np.linspace(-2, 0, 16)
-    return ogive.sdt.simulate(150, spaced, 4, missing=missing, seed=seed).responses
+    return ogive.sdt.simulate(150, locations=spaced, missing=missing, seed=seed).responses
 
 
 def draw_dual(seed, missing):

@@ -1,7 +1,6 @@
 """Simulated forced-choice answers with known truth."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -26,10 +25,12 @@ class Simulation:
 
 
 def simulate(
-    persons: int | ArrayLike = 500,
-    items: int | ArrayLike = 20,
+    n_persons: int = 500,
+    n_items: int = 20,
     m: Any = 4,
     *,
+    locations: ArrayLike | None = None,
+    person_locations: ArrayLike | None = None,
     person_mean: float = 0,
     person_sd: float = 1,
     trials: int = 1,
@@ -40,10 +41,10 @@ def simulate(
     """Draw answers from the model. The same arguments give the same answers.
 
     Args:
-        persons: How many to draw from a normal distribution, or their locations.
-        items: How many to draw uniformly from −2.5 to 0.3, or their locations. The index of a
-            series names them.
         m: The number of alternatives: one value, a sequence, or a mapping by item.
+        locations: One per item, in place of `n_items` drawn uniformly from −2.5 to 0.3. The index
+            of a series names them.
+        person_locations: One per person, in place of `n_persons` drawn from a normal distribution.
         trials: With more than one, the responses are numbers right.
         choices: Give raw choices from 1 to m, and a `key` in `items`, in place of 0 and 1.
         missing: The chance that a cell is missing.
@@ -57,7 +58,8 @@ def simulate(
         number("person_mean", person_mean)
     ):
         raise InputError("Give a finite person_mean, and a finite person_sd of at least 0.")
-    theta, b = _locations("persons", persons), _locations("items", items)
+    theta = _locations("person_locations", person_locations, whole_number("n_persons", n_persons))
+    b = _locations("locations", locations, whole_number("n_items", n_items))
     rows, columns = (own if isinstance(own, int) else len(own) for own in (theta, b))
     if rows * columns > _MOST_CELLS:
         raise InputError(
@@ -69,8 +71,8 @@ def simulate(
     b = for_items.uniform(-2.5, 0.3, b) if isinstance(b, int) else b
     theta = for_persons.normal(person_mean, person_sd, theta) if isinstance(theta, int) else theta
     names = [f"I{k + 1}" for k in range(columns)]
-    if isinstance(items, pd.Series) and is_by_name(items):
-        names = list(map(str, items.index))
+    if isinstance(locations, pd.Series) and is_by_name(locations):
+        names = list(map(str, locations.index))
     alternatives = np.array(numbers_per_item("m", m, names))
     dprime(0.5, alternatives)  # refuses an impossible m before any drawing
     truth = pd.DataFrame({"item": names, "m": alternatives.astype(int), "location": b})
@@ -93,9 +95,9 @@ def simulate(
     )
 
 
-def _locations(name: str, value: Any) -> int | NDArray[np.float64]:
-    if isinstance(value, Integral) or np.ndim(value) == 0:
-        return whole_number(name, value)
+def _locations(name: str, value: Any, count: int) -> int | NDArray[np.float64]:
+    if value is None:
+        return count
     locations = np.array(value)
     if (
         locations.ndim != 1
@@ -103,5 +105,5 @@ def _locations(name: str, value: Any) -> int | NDArray[np.float64]:
         or locations.dtype.kind not in "fiu"
         or not np.isfinite(locations).all()
     ):
-        raise InputError(f"Give {name} as a count, or as a list of finite locations.")
+        raise InputError(f"Give {name} as a list of finite numbers.")
     return locations.astype(np.float64)

@@ -56,8 +56,8 @@ class Design(BuiltIn):
         spaced = np.linspace(-2.5, 0.3, self.n_items)
         return simulate(
             n_persons,
-            spaced if self.locations is None else self.locations,
-            self._m,
+            m=self._m,
+            locations=spaced if self.locations is None else self.locations,
             person_sd=self.person_sd,
             trials=self.trials,
             missing=self.missing,
