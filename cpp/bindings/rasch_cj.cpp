@@ -90,9 +90,10 @@ void bind_rasch_cj(py::module_ module) {
 
   py::class_<Options>(module, "Options")
       .def(py::init<std::string, std::string, std::string, Texts, std::vector<Anchor>, int, double,
-                    bool, int, double, std::optional<bool>>(),
+                    Texts, bool, int, double, std::optional<bool>>(),
            "objects"_a, "unit_estimator"_a, "winner_is"_a, "fixed_units"_a, "anchors"_a, "top_k"_a,
-           "prior_sd"_a, "declared_categories"_a, "max_iterations"_a, "tolerance"_a, "exact"_a);
+           "prior_sd"_a, "declared_items"_a, "columns_are_items"_a, "max_iterations"_a,
+           "tolerance"_a, "exact"_a);
 
   py::class_<Overview>(module, "Overview")
       .def_readonly("failure", &Overview::failure)

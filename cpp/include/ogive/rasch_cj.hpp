@@ -83,7 +83,8 @@ struct Options {
   /// them. If no ranking lists others, they are all the objects that any ranking mentions.
   int top_k = 0;
   double prior_sd = std::numeric_limits<double>::infinity();
-  bool declared_categories = false;  ///< skips the search for stray and negative codes
+  std::vector<std::string> declared_items;  ///< those not searched for stray and negative codes
+  bool columns_are_items = false;           ///< skips the search for columns such as age
   int max_iterations = 200;
   double tolerance = 1e-8;
   /// Whether to invert the information or to sample from it, in person mode or for a lone table of

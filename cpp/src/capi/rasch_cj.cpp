@@ -67,7 +67,8 @@ std::vector<rasch_cj::Test> tests_of(std::span<const ogive_responses* const> res
   return tests;
 }
 
-rasch_cj::Options rasch_options(const Settings& settings, const ogive_table* anchors) {
+rasch_cj::Options rasch_options(const Settings& settings, const rasch_cj::Data& data,
+                                const ogive_table* anchors) {
   rasch_cj::Options options;
   options.objects = settings.text("objects", options.objects.c_str());
   options.unit_estimator = settings.text("unit_estimator", options.unit_estimator.c_str());
@@ -75,7 +76,13 @@ rasch_cj::Options rasch_options(const Settings& settings, const ogive_table* anc
   options.fixed_units = settings.texts("fixed_units");
   options.top_k = settings.whole_number("top_k").value_or(options.top_k);
   options.prior_sd = settings.number("prior_sd").value_or(options.prior_sd);
-  options.declared_categories = settings.flag("declared_categories");
+  options.columns_are_items = settings.flag("columns_are_items");
+  if (settings.flag("declared_categories")) {
+    for (const rasch_cj::Test& test : data.tests) {
+      const auto items = test.responses.item_names();
+      options.declared_items.insert(options.declared_items.end(), items.begin(), items.end());
+    }
+  }
   options.max_iterations = settings.whole_number("maxit").value_or(options.max_iterations);
   options.tolerance = settings.number("tol").value_or(options.tolerance);
   if (anchors != nullptr) {
@@ -95,8 +102,9 @@ ogive_code ogive_fit_rasch_cj(const ogive_responses* const* tests, size_t test_c
                               ogive_fit** fit) {
   return create(fit, [&] {
     const Settings settings(
-        options, {"objects", "unit_estimator", "winner_is", "fixed_units", "top_k", "prior_sd",
-                  "declared_categories", "maxit", "tol", "tests", "id", "na_codes"});
+        options,
+        {"objects", "unit_estimator", "winner_is", "fixed_units", "top_k", "prior_sd",
+         "declared_categories", "columns_are_items", "maxit", "tol", "tests", "id", "na_codes"});
     rasch_cj::Data data{tests_of(array(tests, test_count, "tests"), settings)};
     std::optional<Columns> pairs, ranks;
     if (comparisons != nullptr) {
@@ -116,7 +124,7 @@ ogive_code ogive_fit_rasch_cj(const ogive_responses* const* tests, size_t test_c
                        ranks->numbers("rank"),           ranks->optional_numbers("threshold"),
                        ranks->optional_numbers("count"), ranks->judges()};
     }
-    const auto own = rasch_cj::fit(data, rasch_options(settings, anchors));
+    const auto own = rasch_cj::fit(data, rasch_options(settings, data, anchors));
     return AnyFit{settings.threads(),
                   settings.numbers("na_codes"),
                   own->overview().failure,

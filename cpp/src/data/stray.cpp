@@ -171,7 +171,8 @@ void refuse_running_numbers(const Responses& responses, const std::vector<Tally>
   }
 }
 
-void refuse_foreign_columns(const Responses& responses, const std::vector<Tally>& tallies) {
+void refuse_foreign_columns(const Responses& responses, const std::vector<Tally>& tallies,
+                            std::span<const std::uint8_t> declared) {
   refuse_running_numbers(responses, tallies);
   std::vector<std::size_t> sizes;
   std::vector<double> lows, highs;
@@ -187,7 +188,7 @@ void refuse_foreign_columns(const Responses& responses, const std::vector<Tally>
   const bool are_ratings = typical <= kFewValues && high - low < kFewValues;
   for (std::size_t item = 0; item < tallies.size(); ++item) {
     const Values values = tallies[item].values;
-    if (values.size() < 3) continue;
+    if (values.size() < 3 || (!declared.empty() && declared[item])) continue;
     if (typical <= kFewValues && values.size() > std::max(kMostRatingCodes, 3 * typical)) {
       refuse_column(responses.item_name(item), values,
                     message("has many different values where most items have ", typical));
@@ -202,15 +203,16 @@ void refuse_foreign_columns(const Responses& responses, const std::vector<Tally>
 }
 
 void refuse_stray_codes(const Responses& responses, const std::vector<Tally>& tallies,
-                        std::string_view if_real) {
+                        std::string_view if_real, std::span<const std::uint8_t> declared) {
   const Tally pooled = pool(tallies);
   if (pooled.values.size() < 3) return;
   const Split split = split_categories(pooled).value_or(split_continuous(pooled.values));
   if (split.outside.empty()) return;
   refuse_cells(
       responses,
-      [&](std::size_t, double value) {
-        return std::ranges::binary_search(split.outside, value, {}, &ValueCount::value);
+      [&](std::size_t item, double value) {
+        return (declared.empty() || !declared[item]) &&
+               std::ranges::binary_search(split.outside, value, {}, &ValueCount::value);
       },
       message("lies far from the other answers, which run from ", split.bulk.front().value, " to ",
               split.bulk.back().value,

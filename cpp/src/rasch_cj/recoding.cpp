@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "data/cells.hpp"
 #include "data/stray.hpp"
@@ -17,11 +18,14 @@ constexpr double kFarthestThreshold = 200;
 void check_codes(const Responses& responses, const std::vector<Tally>& tallies,
                  const std::vector<const Anchor*>& anchors, const Options& options) {
   const auto is_own = [&](std::size_t item) { return anchors[item] == nullptr; };
+  const std::set listed(options.declared_items.begin(), options.declared_items.end());
+  Flags declared(tallies.size());
   bool has_fraction = false, has_negative = false;
   for (std::size_t item = 0; item < tallies.size(); ++item) {
+    declared[item] = !is_own(item) || listed.contains(responses.item_name(item));
     if (!is_own(item) || tallies[item].answers == 0) continue;
     has_fraction |= !tallies[item].whole_numbers;
-    has_negative |= tallies[item].values.front().value < 0;
+    has_negative |= !declared[item] && tallies[item].values.front().value < 0;
   }
   if (has_fraction) {
     refuse_cells(
@@ -29,15 +33,15 @@ void check_codes(const Responses& responses, const std::vector<Tally>& tallies,
         "is not a whole number. List the scores in order in categories; if the column is no item, "
         "use id or items.");
   }
-  if (options.declared_categories) return;
+  if (std::ranges::count(declared, 0) == 0) return;
   if (has_negative) {
     refuse_cells(
-        responses, [&](std::size_t item, double x) { return is_own(item) && x < 0; },
+        responses, [&](std::size_t item, double x) { return !declared[item] && x < 0; },
         "is negative. If it means missing, list it in na_codes; if it is a real answer, list the "
         "scores in order in categories.");
   }
-  refuse_foreign_columns(responses, tallies);
-  refuse_stray_codes(responses, tallies, "list the scores in order in categories");
+  if (!options.columns_are_items) refuse_foreign_columns(responses, tallies, declared);
+  refuse_stray_codes(responses, tallies, "list the scores in order in categories", declared);
 }
 
 /// The item's codes as 0, 1, ..., and as unused those that it skips: codes between its own that

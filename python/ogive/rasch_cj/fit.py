@@ -82,6 +82,7 @@ def fit_rasch_cj(
     """
     count_of_threads = thread_count(threads)
     known = Anchors().add(anchors)
+    tests = read_tests(responses, id, items, na_codes, categories, known, count_of_threads)
     options = _core.rasch_cj.Options(
         objects=one_of("objects", objects, OBJECTS),
         unit_estimator=one_of("unit_estimator", unit_estimator, UNIT_ESTIMATORS),
@@ -90,12 +91,17 @@ def fit_rasch_cj(
         anchors=known.core,
         top_k=_places(top_k),
         prior_sd=math.inf if prior_sd is None else number("prior_sd", prior_sd),
-        declared_categories=categories is not None,
+        declared_items=[
+            name
+            for test in tests.values()
+            for name, labels in zip(test.items, test.labels, strict=True)
+            if labels
+        ],
+        columns_are_items=items is not None,
         max_iterations=whole_number("maxit", maxit),
         tolerance=number("tol", tol),
         exact=None if exact is None else bool(exact),
     )
-    tests = read_tests(responses, id, items, na_codes, categories, known, count_of_threads)
     notes = [note for test in tests.values() for note in test.notes]
     shared = {"judge": judge, "count": count}
     paired = ranked = None
