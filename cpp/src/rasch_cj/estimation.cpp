@@ -11,6 +11,12 @@ namespace {
 
 constexpr double kExtremeUnit = 1e3;
 
+/// A scale that the design leaves free keeps a trace of observed information, from what is left of
+/// the gradient. That trace grows with the data, and a standard error over 100 is no estimate.
+bool is_determined(double information, double given_locations) {
+  return information > 1e-4 + 1e-8 * std::abs(given_locations);
+}
+
 /// Quasi-Newton steps on a frame's cheap preconditioner usually leave Newton's method nothing to do
 /// but confirm the maximum, with the one information matrix that standard errors need anyway.
 class Approach : public Objective {
@@ -38,7 +44,7 @@ Estimate conclude(Joint& joint, Point point, const NewtonResult& result,
   estimate.converged &= curvature.locations->weakest < 0;
   for (std::size_t k = 0; k < estimate.point.scales.size(); ++k) {
     estimate.converged &=
-        factor && factor->pivot(k) > 1e-10 * (1 + std::abs(curvature.own_scale_information[k]));
+        factor && is_determined(factor->pivot(k), curvature.own_scale_information[k]);
   }
   if (factor) estimate.scale_covariance = factor->inverse();
   return estimate;
