@@ -47,10 +47,19 @@ std::vector<Anchor> anchors_from_bank(const Bank& bank, const std::string& test)
   if (model == nullptr) {
     refuse("The anchors come from a bank of the family '", bank.family(), "'. Give a Rasch bank.");
   }
+  // An item that only judgements placed has no codes. They start where the other items' do.
+  double lowest = kInfinity;
+  for (const BankItem& item : model->items()) {
+    if (!item.codes.empty()) lowest = std::min(lowest, item.codes.front().code);
+  }
   std::vector<Anchor> anchors;
   for (std::size_t item = 0; item < model->items().size(); ++item) {
     const auto& [thresholds, codes] = model->items()[item];
-    if (!thresholds.empty()) anchors.push_back({bank.item_names()[item], thresholds, codes, test});
+    if (thresholds.empty()) continue;
+    Anchor& anchor = anchors.emplace_back(Anchor{bank.item_names()[item], thresholds, codes, test});
+    if (!codes.empty()) continue;
+    anchor.codes = codes_of(anchor);
+    for (ScoredCode& entry : anchor.codes) entry.code += lowest;
   }
   return anchors;
 }

@@ -131,6 +131,19 @@ bool flag_extremes(ItemDesign& design, std::span<const Arrow> arrows) {
   return design.extreme != before;
 }
 
+Note anchoring_note(std::span<const Anchor> anchors, const NameList& names) {
+  NameList used, unused;
+  for (const Anchor& anchor : anchors)
+    (names.find(anchor.item) < 0 ? unused : used).add(anchor.item);
+  if (used.size() == 0) {
+    refuse("No anchor names one of the items ", quoted_list(names.names()), ". Check the names.");
+  }
+  return {message("The origin is set by the anchored items ", quoted_list(used.names()), ".",
+                  unused.size() == 0 ? ""
+                                     : message(" The anchors for ", quoted_list(unused.names()),
+                                               " match no item."))};
+}
+
 }  // namespace
 
 Indices ItemDesign::listed_objects() const {
@@ -148,7 +161,8 @@ ItemDesign design_items(const Data& data, const Options& options, Overview& over
   const AnchorIndex anchors(options.anchors);
   NameList names;
   for (std::size_t t = 0; t < data.tests.size(); ++t) {
-    design.tests.push_back(score_test(data.tests[t], overview.tests[t], anchors, options));
+    design.tests.push_back(
+        score_test(data.tests[t], overview.tests[t], anchors, options, overview.notes));
     for (const std::string& item : design.tests[t].items) names.add(item);
   }
   const std::size_t answered = names.size();
@@ -163,10 +177,7 @@ ItemDesign design_items(const Data& data, const Options& options, Overview& over
     design.mentioned.push_back(mentioned(table.orders, design.judgements.objects.size()));
   }
   for (const std::string& item : design.items) design.anchors.push_back(anchors.find(item));
-  if (!options.anchors.empty() &&
-      std::ranges::count(design.anchors, nullptr) == std::ssize(design.items)) {
-    refuse("No anchor names one of the items ", quoted_list(design.items), ". Check the names.");
-  }
+  if (!options.anchors.empty()) overview.notes.push_back(anchoring_note(options.anchors, names));
   design.is_sparse = overview.frames.size() == 1 && data.tests.empty() && options.anchors.empty() &&
                      !options.exact.value_or(names.size() <= kMostExactErrors);
   if (design.is_sparse) report_sampling(overview);

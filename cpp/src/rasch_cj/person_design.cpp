@@ -8,7 +8,8 @@ namespace ogive::rasch_cj {
 namespace {
 
 void read_test(const Test& test, const std::string& name, const AnchorIndex& anchors,
-               const Options& options, NameList& names, PersonDesign& design) {
+               const Options& options, NameList& names, PersonDesign& design,
+               std::vector<Note>& notes) {
   std::vector<std::string> unanchored = test.responses.item_names();
   std::erase_if(unanchored,
                 [&](const std::string& item) { return anchors.find(item, name) != nullptr; });
@@ -22,7 +23,8 @@ void read_test(const Test& test, const std::string& name, const AnchorIndex& anc
            " rows. Give one per row.");
   }
   const std::int32_t number = design.tests.size();
-  const ScoredTest& scored = design.tests.emplace_back(score_test(test, name, anchors, options));
+  const ScoredTest& scored =
+      design.tests.emplace_back(score_test(test, name, anchors, options, notes));
   design.starts.push_back(names.size());
   std::vector<std::string> repeated;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -147,7 +149,7 @@ PersonDesign design_persons(const Data& data, const Options& options, Overview& 
   const AnchorIndex anchors(options.anchors);
   NameList names;
   for (std::size_t t = 0; t < data.tests.size(); ++t) {
-    read_test(data.tests[t], overview.tests[t], anchors, options, names, design);
+    read_test(data.tests[t], overview.tests[t], anchors, options, names, design, overview.notes);
   }
   design.starts.push_back(names.size());
   overview.persons = names.size() - std::ranges::count(design.test, -1);

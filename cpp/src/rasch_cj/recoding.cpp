@@ -63,6 +63,26 @@ std::vector<ScoredCode> number_codes(const Tally& tally, const Tally& pooled) {
   return codes;
 }
 
+void warn_of_unscored(const ScoredTest& test, const std::vector<Tally>& tallies,
+                      const std::vector<Coding>& codings, std::vector<Note>& notes) {
+  std::vector<std::string> items;
+  std::size_t total = 0;
+  for (std::size_t item = 0; item < tallies.size(); ++item) {
+    if (test.anchors[item] == nullptr) continue;
+    const std::size_t before = total;
+    for (const auto& [code, count] : tallies[item].values) {
+      if (codings[item].find(code) == kIgnored) total += count;
+    }
+    if (total > before) items.push_back(test.items[item]);
+  }
+  if (total == 0) return;
+  notes.push_back({message("In '", test.name, "', answers to ", quoted_list(items),
+                           " were left out, "
+                           "as the anchors' calibration never saw their category: ",
+                           total, ". To use them, calibrate those items afresh."),
+                   true});
+}
+
 /// Applies a new score, or kMissing, to each old one; item i's are at `offsets[i]`.
 void rescore(ScoredTest& test, const Indices& offsets, const std::vector<Category>& scores) {
   Answers& answers = test.answers;
@@ -178,7 +198,7 @@ Coding coding_of(std::span<const ScoredCode> codes) {
 }
 
 ScoredTest score_test(const Test& test, const std::string& name, const AnchorIndex& anchors,
-                      const Options& options) {
+                      const Options& options, std::vector<Note>& notes) {
   ScoredTest scored{name, test.responses.copy(), test.responses.item_names()};
   const Responses& responses = scored.responses;
   for (const std::string& item : scored.items) scored.anchors.push_back(anchors.find(item, name));
@@ -201,6 +221,7 @@ ScoredTest score_test(const Test& test, const std::string& name, const AnchorInd
     codings.push_back(coding_of(scored.codes.back()));
   }
   scored.answers = code_answers(responses, codings);
+  warn_of_unscored(scored, tallies, codings, notes);
   scored.responses.identifier = nullptr;  // it may not outlive the call
   return scored;
 }

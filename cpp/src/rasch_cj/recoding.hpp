@@ -42,7 +42,7 @@ struct ScoredTest {
 
 /// Anchored items take their anchor's scores, and the others number their codes in order.
 ScoredTest score_test(const Test& test, const std::string& name, const AnchorIndex& anchors,
-                      const Options& options);
+                      const Options& options, std::vector<Note>& notes);
 
 /// Makes the `excluded` items inert, then merges scores and drops items until every score that is
 /// not anchored occurs in an informative row.

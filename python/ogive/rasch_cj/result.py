@@ -221,6 +221,10 @@ class RaschFit(Fit):
 
     @property
     def has_bank(self) -> bool:
+        if self.mode == "persons" and len(self._tests) > 1:
+            # A bank holds one set of thresholds for an item, but each test may have its own.
+            distinct = self.anchors.drop_duplicates(["item", "k", "tau"])
+            return self.converged and not distinct.duplicated(["item", "k"]).any()
         return self.converged and bool(self._tests)
 
     def sections(self) -> list[Section]:
