@@ -4,6 +4,7 @@
 
 #include "numeric/constants.hpp"
 #include "numeric/message.hpp"
+#include "numeric/statistics.hpp"
 #include "rasch_cj/orders.hpp"
 
 namespace ogive::rasch_cj {
@@ -74,6 +75,11 @@ bool try_limit(Joint& joint, int scale, int direction, Point& best, double& best
     before = value;
   }
   return improved;
+}
+
+std::string direction_advice(const Options& options) {
+  return message("Winners and first ranks are read as ", options.winner_is,
+                 " on the scale; if that is wrong, change winner_is.");
 }
 
 }  // namespace
@@ -147,6 +153,26 @@ Indices number_units(const Overview& overview, const Options& options) {
   return number_flagged(is_estimated);
 }
 
+void warn_of_opposition(const Structure& structure, const Point& start, const Options& options,
+                        Overview& overview) {
+  for (std::size_t h = std::max<std::size_t>(overview.tests.size(), 1); h < structure.terms.size();
+       ++h) {
+    const Term& term = structure.terms[h];
+    if (term.log_unit >= 0) continue;
+    // The score test of a unit of 0.
+    const Numbers locations = term.gather(start.locations), level(locations.size());
+    Numbers gradient(locations.size());
+    term.frame->evaluate(level, gradient);
+    const double score = dot(gradient, locations);
+    if (score >= 0 ||
+        square(score) <= 9 * dot(term.frame->information(level).times(locations), locations))
+      continue;
+    overview.notes.push_back({message("The ", overview.frames[h], " run against the '",
+                                      overview.frames[0], "'. ", direction_advice(options)),
+                              true});
+  }
+}
+
 void report(Estimate& estimate, const Structure& structure, const Options& options,
             const std::function<std::string(std::int32_t)>& describe_location, Overview& overview) {
   overview.loglik = estimate.loglik;
@@ -160,8 +186,7 @@ void report(Estimate& estimate, const Structure& structure, const Options& optio
   if (!overview.collapsed_units.empty()) {
     overview.failure = message(
         "The unit of ", quoted_list(overview.collapsed_units), " collapsed to 0, because that ",
-        "evidence is uninformative or runs against the rest. Winners and first ranks are read as ",
-        options.winner_is, " on the scale; if that is wrong, change winner_is.");
+        "evidence is uninformative or runs against the rest. ", direction_advice(options));
   } else if (!overview.runaway_units.empty()) {
     overview.failure = message("The unit of ", quoted_list(overview.runaway_units),
                                " ran away to infinity, because ",

@@ -35,6 +35,11 @@ Estimate fit_locations(Joint& joint, Point start, const Options& options,
 /// Gives each frame after the first an index into the scales, unless its unit is fixed; −1 if so.
 Indices number_units(const Overview& overview, const Options& options);
 
+/// A fixed unit cannot collapse, so judgements that have one are tested for running against the
+/// starting locations, which come from the reference frame.
+void warn_of_opposition(const Structure& structure, const Point& start, const Options& options,
+                        Overview& overview);
+
 /// Records the outcome; a collapsed or runaway unit clears `converged`.
 void report(Estimate& estimate, const Structure& structure, const Options& options,
             const std::function<std::string(std::int32_t)>& describe_location, Overview& overview);

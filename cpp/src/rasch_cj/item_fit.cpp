@@ -166,6 +166,7 @@ void ItemFit::fit_together() {
     if (structure_.terms[h].log_unit >= 0) start.scales.push_back(0);
     separate_loglik += stands_alone(h) ? separate_[h].loglik : kInfinity;
   }
+  warn_of_opposition(structure_, start, options_, overview_);
   Joint joint(structure_, start.scales.size());
   for (std::size_t h = 0; h < design_.tests.size(); ++h) {
     if (!separate_[h].converged) continue;

@@ -56,8 +56,8 @@ double count_in(std::span<const double> counts, const char* table, std::size_t r
   return count;
 }
 
-bool means_tie(std::string text) {
-  for (char& letter : text) letter |= letter >= 'A' && letter <= 'Z' ? 0x20 : 0;
+bool means_tie(const std::string& label) {
+  const std::string text = lower_case(label);
   return text == "tie" || text == "draw" || text == "tie (bothbad)";
 }
 
@@ -266,6 +266,11 @@ std::int32_t NameList::find(const std::string& name) const {
   return entry == numbers_.end() ? -1 : entry->second;
 }
 
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter |= letter >= 'A' && letter <= 'Z' ? 0x20 : 0;
+  return text;
+}
+
 std::string object_key(const std::string& name, std::int32_t k) {
   return k > 0 ? message(name, ":", k) : name;
 }
@@ -300,6 +305,9 @@ Judgements read_judgements(const Data& data, const Options& options, NameList& n
   }
   if (data.rankings) tables.push_back({kRankings, reader.read(*data.rankings, item_names)});
   overview.has_judges = reader.judges.size() > 0;
+  if (reader.judges.size() == 1) {
+    overview.notes.push_back({"With one judge there are no clustered errors or split halves."});
+  }
   return {std::move(reader.objects), std::move(tables), reader.judges.names()};
 }
 

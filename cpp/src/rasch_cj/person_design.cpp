@@ -45,6 +45,28 @@ void read_test(const Test& test, const std::string& name, const AnchorIndex& anc
   }
 }
 
+/// A warning if they are many, or if one looks like a respondent's identifier as a spreadsheet or a
+/// typist would change it.
+Note judged_only_note(const PersonDesign& design) {
+  const std::size_t respondents = design.starts.back();
+  const auto judged = std::span(design.persons).subspan(respondents);
+  const std::string text =
+      message("Judged, but not among the responses: ", quoted_list(judged), ".");
+  const auto loosely = [](const std::string& name) {
+    return lower_case(name.substr(std::min(name.find_first_not_of('0'), name.size())));
+  };
+  std::unordered_map<std::string, const std::string*> by_loose_name;
+  for (const std::string& name : judged) by_loose_name.emplace(loosely(name), &name);
+  for (const std::string& name : std::span(design.persons).first(respondents)) {
+    const auto twin = by_loose_name.find(loosely(name));
+    if (twin == by_loose_name.end()) continue;
+    return {message(text, " If '", *twin->second, "' is the respondent '", name,
+                    "', write the identifiers alike."),
+            true};
+  }
+  return {text, 2 * judged.size() > respondents};
+}
+
 /// Arrows from higher to lower. An extra node stands for the anchored scale: a raw score above 0
 /// puts a person above its foot, and one below the maximum puts them below its head.
 std::vector<Arrow> evidence(const PersonDesign& design) {
@@ -161,12 +183,7 @@ PersonDesign design_persons(const Data& data, const Options& options, Overview& 
     refuse("Judgements name the threshold '", object_key(design.persons[object.name], object.k),
            "', but persons have none. Leave the threshold cells empty.");
   }
-  if (persons > design.starts.back()) {
-    overview.notes.push_back(
-        {message("Judged, but not among the responses: ",
-                 quoted_list(std::span(design.persons).subspan(design.starts.back())), "."),
-         persons > 1.5 * design.starts.back()});
-  }
+  if (persons > design.starts.back()) overview.notes.push_back(judged_only_note(design));
   design.test.resize(persons, -1);
   design.raw.resize(persons);
   design.maximum.resize(persons);

@@ -41,6 +41,7 @@ PersonFit::PersonFit(const Data& data, Options options, Overview overview)
     structure_.prior_precision.assign(persons_.size(), 1 / square(options_.prior_sd));
   }
   Point start = starting_point(design_.fitted, structure_);
+  warn_of_opposition(structure_, start, options_, overview_);
   Joint joint(structure_, start.scales.size());
   if (is_corrected() && !start.scales.empty()) {
     fit_corrected(joint, std::move(start));
