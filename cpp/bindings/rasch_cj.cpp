@@ -83,6 +83,7 @@ void bind_rasch_cj(py::module_ module) {
     return anchors_from_table(items, as_span(k), as_span(tau), tests);
   });
   module.def("anchors_from_bank", anchors_from_bank);
+  module.attr("EVERY_PLACE") = kEveryPlace;
   module.def("labels_of", labels_of);
   module.def("make_bank", [](const std::vector<Anchor>& items, double mean, double sd) {
     return make_bank(items, mean, sd);

@@ -24,6 +24,8 @@ namespace ogive::rasch_cj {
 /// The most rows of a dense matrix: thresholds in item mode, and persons in `covariance`.
 inline constexpr std::size_t kMaxDense = 10'000;
 inline constexpr std::size_t kMaxTests = 500;
+/// The `top_k` that takes every ranked row as a choice, however long its ranking.
+inline constexpr int kEveryPlace = std::numeric_limits<int>::max();
 
 struct Test {
   std::string name;  ///< may be empty for a lone test, which is then called "responses"
@@ -80,7 +82,8 @@ struct Options {
   std::vector<std::string> fixed_units;      ///< frames whose unit is 1
   std::vector<Anchor> anchors;
   /// Above 0, only this many places of a ranking are in order, and its other objects lie below
-  /// them. If no ranking lists others, they are all the objects that any ranking mentions.
+  /// them. If the longest ranking has exactly this many rows and no rank is NaN, the others are all
+  /// the objects that any ranking mentions.
   int top_k = 0;
   double prior_sd = std::numeric_limits<double>::infinity();
   std::vector<std::string> declared_items;  ///< those not searched for stray and negative codes

@@ -225,12 +225,14 @@ class Reader {
   Indices top_k_pool(const Rankings& table, const Indices& object_of_row, const Indices& ends) {
     if (options_.top_k == 0) return {};
     std::size_t rankings = 0;
-    bool lists_others = std::ranges::any_of(table.rank, [](double x) { return std::isnan(x); });
+    std::int32_t longest = 0;
+    const bool has_blanks = std::ranges::any_of(table.rank, [](double x) { return std::isnan(x); });
     for (std::int32_t start = 0; const std::int32_t end : ends) {
-      lists_others |= end - start > options_.top_k;
+      longest = std::max(longest, end - start);
       rankings += end > std::exchange(start, end);
     }
-    if (lists_others) {
+    // Lists that are all shorter than k are not the top k of anything larger.
+    if (has_blanks || (longest != options_.top_k && options_.top_k != kEveryPlace)) {
       overview_.notes.push_back({"Rankings were read as top choices among the objects they list."});
       return {};
     }

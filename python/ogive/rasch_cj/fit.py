@@ -17,7 +17,6 @@ from ogive.rasch_cj.result import RaschFit
 OBJECTS = ("items", "persons")
 UNIT_ESTIMATORS = ("corrected", "joint")
 DIRECTIONS = ("higher", "lower")
-_EVERY_PLACE = 2**31 - 1
 
 
 def fit_rasch_cj(
@@ -74,8 +73,8 @@ def fit_rasch_cj(
         count: The column that counts identical judgements; likewise "count".
         winner_is: Whether winners and first ranks are "higher" or "lower" on the scale.
         top_k: Only this many places of a ranking are in order, and its other objects lie below
-            them. If no ranking lists others, they are all the ranked objects. True takes every
-            ranked row as a choice.
+            them. If the longest ranking has just this many rows, the others are all the ranked
+            objects. True takes every ranked row as a choice.
         prior_sd: A normal prior on the locations, which makes every one finite.
         exact: Whether to invert the information matrix or to sample from it, in person mode or for
             a lone table of judgements. By default errors are exact for up to 5,000 objects.
@@ -128,7 +127,7 @@ def fit_rasch_cj(
 
 def _places(top_k: int | bool | None) -> int:
     if top_k is None or isinstance(top_k, bool):
-        return _EVERY_PLACE if top_k else 0
+        return int(_core.rasch_cj.EVERY_PLACE) if top_k else 0
     return whole_number("top_k", top_k)
 
 
