@@ -1,5 +1,7 @@
 """Columns of labels and numbers, in the forms that the core takes."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -53,11 +55,21 @@ def numbers(table: Table, position: int, what: str) -> NDArray[np.float64]:
     return values
 
 
+def with_names(table: Table, names: Sequence[str]) -> Table:
+    """An array's columns have no names, and are taken in this order."""
+    if table.named or len(table.columns) != len(names):
+        return table
+    return replace(table, names=list(names), named=True)
+
+
 def judgement_columns(
     data: TableLike, what: str, names: dict[str, str | None], notes: list[str]
 ) -> dict[str, Any]:
     """The columns by role. An optional one is taken where the table has it."""
     table = as_table(data, what)
+    required = [role for role in names if role in _REQUIRED_ROLES]
+    if all(names[role] == role for role in required):
+        table = with_names(table, required)
     notes += table.notes
     columns: dict[str, Any] = {}
     for role, name in names.items():

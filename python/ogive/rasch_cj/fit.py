@@ -59,8 +59,8 @@ def fit_rasch_cj(
         rankings: A row per ranked object: `ranking`, `item` and `rank`.
         objects: What was judged: "items", or "persons", which needs `anchors`.
         units: The frames whose unit is fixed, as `{"comparisons": 1}`.
-        anchors: Known thresholds: a fit, a bank, a table of `item`, `k` and `tau`, or a mapping of
-            these by test. They set the origin.
+        anchors: Known thresholds: a fit, a bank, a table of `item`, `k` and `tau`, a mapping by
+            item, or a mapping of these by test. They set the origin.
         unit_estimator: In person mode, "corrected" integrates the persons out; "joint" is the
             published estimator, which is biased upward.
         id: The column that identifies persons, or a value per row.

@@ -6,13 +6,14 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ogive import _core
 from ogive.bank import Bank
 from ogive.data.labels import Categories, Labels, MissingCodes, labels_by_item
 from ogive.data.long import LongResponses
 from ogive.data.responses import ItemColumns, Responses, item_columns
-from ogive.data.tables import TableLike, as_table, label_text
+from ogive.data.tables import Table, TableLike, as_table, label_text
 from ogive.errors import InputError, quoted
 from ogive.fit import Fit
 from ogive.rasch_cj.published import anchors_from_table
@@ -39,12 +40,26 @@ class Anchors:
             for name, part in parts.items():
                 self.add(part, name)
         elif source is not None:
-            if not (anchors := anchors_from_table(as_table(source, "anchors"), test)):
+            if not (anchors := anchors_from_table(_threshold_table(source), test)):
                 raise InputError(
                     "The anchors have no rows. Give item, k and tau, or leave them out."
                 )
             self.core += anchors
         return self
+
+
+def _threshold_table(source: object) -> Table:
+    """A table, or a mapping from each item to its threshold or its list of them."""
+    if isinstance(source, Mapping | pd.Series):
+        by_item = {label_text(item): own for item, own in source.items()}
+        if "item" not in map(str.casefold, by_item):
+            rows = [
+                (item, k, tau)
+                for item, own in by_item.items()
+                for k, tau in enumerate(np.atleast_1d(own), 1)
+            ]
+            source = pd.DataFrame(rows, columns=["item", "k", "tau"])
+    return as_table(source, "anchors")
 
 
 def read_tests(

@@ -7,19 +7,19 @@ from ogive.bank import Bank, bank_with_codes
 from ogive.data.labels import Categories, MissingCodes, labels_by_item
 from ogive.data.tables import Table
 from ogive.options import number
-from ogive.rasch_cj.columns import numbers, texts
+from ogive.rasch_cj.columns import numbers, texts, with_names
+
+_TAU_COLUMNS = ("tau", "threshold", "location")
 
 
 def anchors_from_table(table: Table, test: str | None = None) -> list[Any]:
-    """From the columns `item`, `k` and `tau` (or `threshold`), and optionally `test`.
+    """From the columns `item`, `k` and `tau` (or `threshold`, or `location`), and any `test`.
 
     Without `k`, each item has a single threshold.
     """
-    what = "thresholds"
+    what, table = "thresholds", with_names(table, ("item", "k", "tau"))
     items = texts(table.columns[table.position("item", f"the {what}")])
-    name = (
-        "threshold" if table.find("tau") is None and table.find("threshold") is not None else "tau"
-    )
+    name = next((name for name in _TAU_COLUMNS if table.find(name) is not None), "tau")
     tau = numbers(table, table.position(name, f"the {what}"), what)
     k = [1] * len(items) if (at := table.find("k")) is None else numbers(table, at, what)
     tests = [] if (at := table.find("test")) is None else texts(table.columns[at])
