@@ -1,5 +1,6 @@
 """`ogive rasch-cj`"""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -92,9 +93,14 @@ def command(
         None if comparisons is None else reader.comparisons(comparisons, **paired),
         None if rankings is None else reader.rankings(rankings, **ranked),
         anchors=known,
-        units=[frame.removesuffix("=1") for frame in units],
+        units=dict(map(_fixed_unit, units)),
         **options,
     )
+
+
+def _fixed_unit(text: str) -> tuple[str, float]:
+    match = re.fullmatch(r"(.+)=\s*(\d*\.?\d+)", text)
+    return (match[1], float(match[2])) if match else (text, 1)
 
 
 def _responses(files: tuple[Path, ...], names: list[str] | None, reader: Reader) -> object:
