@@ -156,8 +156,9 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
                                               count);
     const Measure measure =
         is_tabulated ? (*complete)[raw[row]] : own.measure(estimator, items, raw[row], *work);
-    const int maximum = is_tabulated ? complete->size() - 1 : own.ruler.maximum(items);
-    if (raw[row] == 0 || raw[row] == maximum) out.status[row] = Status::extreme;
+    // Every item is worth at least 1, so most rows need no sum of their maxima.
+    const bool is_full = raw[row] >= std::ssize(items) && raw[row] == (is_tabulated ? std::ssize(*complete) - 1 : own.ruler.maximum(items));
+    if (raw[row] == 0 || is_full) out.status[row] = Status::extreme;
     out.estimates[0][row] = std::isfinite(measure.location) ? measure.location : kNaN;
     out.estimates[1][row] = std::sqrt(measure.variance);
   }

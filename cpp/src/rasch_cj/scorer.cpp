@@ -16,6 +16,25 @@ std::vector<Numbers> scaled(std::vector<Numbers> thresholds, double factor) {
   return thresholds;
 }
 
+/// The numbers below `count` that the ascending `items` leave out. Gaps are found without a branch.
+std::span<const std::int32_t> all_but(std::span<const std::int32_t> items, std::int32_t count, Scorer::Workspace& work) {
+  work.gaps.resize(count + 1);
+  work.missing.resize(count);
+  auto* last_gap = work.gaps.data();
+  std::int32_t next = 0;
+  for (const std::int32_t item : items) {
+    *last_gap = {next, item};
+    last_gap += item != next;
+    next = item + 1;
+  }
+  *last_gap = {next, count};
+  std::int32_t* missing = work.missing.data();
+  for (const auto* gap = work.gaps.data(); gap <= last_gap; ++gap) {
+    for (std::int32_t item = gap->first; item < gap->second; ++item) *missing++ = item;
+  }
+  return {work.missing.data(), missing};
+}
+
 }  // namespace
 
 Scorer::Scorer(std::vector<Numbers> thresholds, TestScale scale, Normal persons)
@@ -52,15 +71,8 @@ void Scorer::select(Estimator estimator, std::span<const std::int32_t> items,
   } else if (2 * items.size() < ruler.items().size()) {
     posterior().weigh(items, false, work.weights);
   } else {
-    work.missing.resize(ruler.items().size() + 1);
-    work.is_answered.resize(ruler.size());
-    for (const std::int32_t item : items) work.is_answered[item] = 1;
-    std::size_t missing = 0;
-    for (const std::int32_t item : ruler.items()) {
-      work.missing[missing] = item;
-      missing += 1 - std::exchange(work.is_answered[item], 0);
-    }
-    posterior().weigh(std::span(work.missing).first(missing), true, work.weights);
+    // An item without thresholds has the log normaliser 0, so listing it changes nothing.
+    posterior().weigh(all_but(items, ruler.size(), work), true, work.weights);
   }
 }
 

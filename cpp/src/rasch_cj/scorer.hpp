@@ -30,7 +30,8 @@ class Scorer {
   struct Workspace {
     AnsweredItems answered;
     AlignedVector<double> weights;
-    Indices missing, is_answered;
+    Indices missing;
+    std::vector<std::pair<std::int32_t, std::int32_t>> gaps;
   };
   Workspace workspace() const { return {AnsweredItems(ruler)}; }
 

@@ -117,7 +117,7 @@ Moments node_moments(const double* nodes, const double* log_weights, std::size_t
   const double peak = simd::largest(peaks);
   Vector total{}, first{}, second{};
   for (std::size_t at = 0; at < count; at += kLanes) {
-    const Vector weight = simd::exp(exponent(at) - peak), node = load(nodes + at);
+    const Vector weight = simd::quick_exp(exponent(at) - peak), node = load(nodes + at);
     total += weight;
     first += weight * node;
     second += weight * node * node;
