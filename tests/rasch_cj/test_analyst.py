@@ -125,3 +125,14 @@ def test_the_command_line_reads_a_unit_as_a_number(tmp_path, monkeypatch, unit, 
     data.comparisons.to_csv("c.csv", index=False)
     arguments = f"rasch-cj r.csv --comparisons c.csv --units comparisons={unit}"
     assert output in CliRunner().invoke(main, arguments.split()).output
+
+
+@pytest.mark.kernel
+def test_eap_is_the_same_whether_an_item_is_empty_or_absent():
+    """Whole tables list each row's missing items, and others its answered ones."""
+    data = simulate(600, 6, n_categories=[2, 3, 4] * 2, missing=0.3, seed=1)
+    first = data.responses.columns[0]
+    empty = data.bank.score(data.responses.assign(**{first: np.nan}), estimator="eap")
+    absent = data.bank.score(data.responses.drop(columns=first), estimator="eap")
+    assert (empty["status"] == "extreme").any()
+    pd.testing.assert_frame_equal(empty, absent, check_exact=True)

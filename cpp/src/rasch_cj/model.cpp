@@ -125,16 +125,21 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
   add_scores(block.categories(0), block.items.size(), block.stride, block.rows, raw.data());
 
   std::optional<Scorer::Workspace> work;
+  const bool may_list_missing = estimator == Estimator::eap && named >= 0 &&
+                                block.items.size() == item_names().size() &&
+                                scorer(named).ruler.items().size() == item_names().size();
   int current = -1;
   const std::vector<Measure>* complete = nullptr;
   for (std::size_t row = 0; row < block.rows; ++row) {
     const std::size_t count = block.answered[row];
     if (count == 0) continue;
     const bool is_listed = named < 0 || count < scorer(named).ruler.items().size();
+    const bool lists_missing = is_listed && may_list_missing && scorer(named).misses_few(count);
+    const std::size_t listed = lists_missing ? block.items.size() - count : count;
     const Category* category = block.categories(0) + row;
-    for (std::size_t k = 0, kept = 0; is_listed && kept < count; category += block.stride) {
+    for (std::size_t k = 0, kept = 0; is_listed && kept < listed; category += block.stride) {
       answered[kept] = block.items[k++];
-      kept += *category != kMissing;
+      kept += (*category == kMissing) == lists_missing;
     }
     const int test = named >= 0 ? named : test_of({answered, count}, estimator);
     if (test < 0) {
@@ -153,11 +158,17 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
     }
     const bool is_tabulated = !is_listed && !complete->empty();
     const std::span<const std::int32_t> items(is_listed ? answered : own.ruler.items().data(),
-                                              count);
-    const Measure measure =
-        is_tabulated ? (*complete)[raw[row]] : own.measure(estimator, items, raw[row], *work);
+                                              listed);
+    const Measure measure = is_tabulated    ? (*complete)[raw[row]]
+                            : lists_missing ? own.posterior_without(items, raw[row], *work)
+                                            : own.measure(estimator, items, raw[row], *work);
+    const auto maximum = [&]() -> int {
+      if (is_tabulated) return complete->size() - 1;
+      const int sum = own.ruler.maximum(items);
+      return lists_missing ? own.ruler.maximum(own.ruler.items()) - sum : sum;
+    };
     // Every item is worth at least 1, so most rows need no sum of their maxima.
-    const bool is_full = raw[row] >= std::ssize(items) && raw[row] == (is_tabulated ? std::ssize(*complete) - 1 : own.ruler.maximum(items));
+    const bool is_full = static_cast<std::size_t>(raw[row]) >= count && raw[row] == maximum();
     if (raw[row] == 0 || is_full) out.status[row] = Status::extreme;
     out.estimates[0][row] = std::isfinite(measure.location) ? measure.location : kNaN;
     out.estimates[1][row] = std::sqrt(measure.variance);

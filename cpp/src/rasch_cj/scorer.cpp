@@ -17,7 +17,8 @@ std::vector<Numbers> scaled(std::vector<Numbers> thresholds, double factor) {
 }
 
 /// The numbers below `count` that the ascending `items` leave out. Gaps are found without a branch.
-std::span<const std::int32_t> all_but(std::span<const std::int32_t> items, std::int32_t count, Scorer::Workspace& work) {
+std::span<const std::int32_t> all_but(std::span<const std::int32_t> items, std::int32_t count,
+                                      Scorer::Workspace& work) {
   work.gaps.resize(count + 1);
   work.missing.resize(count);
   auto* last_gap = work.gaps.data();
@@ -28,11 +29,13 @@ std::span<const std::int32_t> all_but(std::span<const std::int32_t> items, std::
     next = item + 1;
   }
   *last_gap = {next, count};
-  std::int32_t* missing = work.missing.data();
-  for (const auto* gap = work.gaps.data(); gap <= last_gap; ++gap) {
-    for (std::int32_t item = gap->first; item < gap->second; ++item) *missing++ = item;
+  const std::span missing(work.missing.data(), count - items.size());
+  auto* gap = work.gaps.data();
+  for (std::int32_t& item : missing) {
+    item = gap->first++;
+    gap += gap->first == gap->second;
   }
-  return {work.missing.data(), missing};
+  return missing;
 }
 
 }  // namespace
@@ -68,7 +71,7 @@ void Scorer::select(Estimator estimator, std::span<const std::int32_t> items,
                     Workspace& work) const {
   if (estimator != Estimator::eap) {
     work.answered.select(items);
-  } else if (2 * items.size() < ruler.items().size()) {
+  } else if (!misses_few(items.size())) {
     posterior().weigh(items, false, work.weights);
   } else {
     // An item without thresholds has the log normaliser 0, so listing it changes nothing.
@@ -80,6 +83,12 @@ Measure Scorer::measure_selected(Estimator estimator, int raw, const Workspace& 
   return scale.common(estimator == Estimator::eap   ? posterior().moments(work.weights, raw)
                       : estimator == Estimator::wle ? work.answered.warm(raw)
                                                     : work.answered.maximum_likelihood(raw));
+}
+
+Measure Scorer::posterior_without(std::span<const std::int32_t> missing, int raw,
+                                  Workspace& work) const {
+  posterior().weigh(missing, true, work.weights);
+  return measure_selected(Estimator::eap, raw, work);
 }
 
 Measure Scorer::measure(Estimator estimator, std::span<const std::int32_t> items, int raw,

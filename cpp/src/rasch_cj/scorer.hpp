@@ -43,6 +43,12 @@ class Scorer {
   Measure measure(Estimator estimator, std::span<const std::int32_t> items, int raw,
                   Workspace& workspace) const;
 
+  /// Whether EAP is quicker from the missing items, and the EAP from those: all of the ruler's that
+  /// were not answered, ascending. It equals `measure` bit for bit.
+  bool misses_few(std::size_t answered) const { return 2 * answered >= ruler.items().size(); }
+  Measure posterior_without(std::span<const std::int32_t> missing, int raw,
+                            Workspace& workspace) const;
+
   const Ruler ruler;
   const TestScale scale;
   const Normal persons;

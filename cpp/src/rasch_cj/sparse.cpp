@@ -50,6 +50,8 @@ SparseSystem::SparseSystem(std::shared_ptr<const Adjacency> adjacency, Informati
     for (; row < last; ++row) {
       double sum = scales_[row];
       for (std::size_t k = graph.starts[row]; k < graph.starts[row + 1]; ++k) {
+        __builtin_prefetch(
+            &matrix_.weights[graph.link_numbers[std::min(k + 64, values_.size() - 1)]]);
         sum += values_[k] = matrix_.weights[graph.link_numbers[k]];
       }
       scales_[row] = 1 / std::sqrt(sum + 1e-14);

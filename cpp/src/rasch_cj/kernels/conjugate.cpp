@@ -32,6 +32,12 @@ PerSide multiply_direction(const Iterates& state, std::size_t first, std::size_t
   const double* direction = state.direction;
   if (state.width == 1) {
     for (std::size_t row = first; row < last; ++row) {
+      // The matrix passes once per product, and should not push the direction out of the cache.
+      const std::size_t ahead = state.starts[std::min(row + 16, last)];
+      for (const std::size_t line : {0, 8, 16})
+        __builtin_prefetch(state.values + std::min(ahead + line, state.starts[last]), 0, 0);
+      for (const std::size_t line : {0, 16})
+        __builtin_prefetch(state.columns + std::min(ahead + line, state.starts[last]), 0, 0);
       const double product =
           direction[row] - row_product(state, row, [&](std::size_t j) { return direction[j]; });
       state.product[row] = product;
