@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-BLOCK = 256  # persons at a time: the fastest of 64 to 8,192
+BLOCK = 256  # persons at a time: larger and smaller blocks are no faster on the graded grids
 
 
 def variance_nodes(fit, step_factor, knee):
@@ -35,8 +35,8 @@ def estimates(sums):
     return np.column_stack([theta, np.sqrt(theta2 - theta**2), v, np.sqrt(v2 - v**2)])
 
 
-def graded_scorer(fit):
-    """Builds the table once, as a bank does, and returns the function to time."""
+def graded_table(fit):
+    """Each answer's log probability at each node, and the nodes' log weights and moments."""
     theta, v, log_weight = graded_grid(fit)
     n = len(fit.items)
     delta = np.pad(
@@ -47,8 +47,13 @@ def graded_scorer(fit):
     z = (delta[:, :, None] - theta) / np.sqrt(v + fit.items["idd"].to_numpy()[:, None, None])
     probability = np.where(z[:, :-1] > 0, -np.diff(ndtr(-z), axis=1), np.diff(ndtr(z), axis=1))
     table = np.log(np.maximum(probability, 1e-300)).reshape(-1, len(theta))
-    moments = np.column_stack([np.ones_like(v), theta, theta**2, v, v**2])
-    codes = np.arange(1, delta.shape[1])
+    return table, log_weight, np.column_stack([np.ones_like(v), theta, theta**2, v, v**2])
+
+
+def graded_scorer(fit):
+    """Builds the table once, as a bank does, and returns the function to time."""
+    table, log_weight, moments = graded_table(fit)
+    codes = np.arange(1, len(table) // len(fit.items) + 1)
 
     def score(responses):
         answers = responses.to_numpy()

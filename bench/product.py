@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 import ogive
+from bench.dual_peers import graded_table
 from bench.harness import Row, benchmark, duration, extra_memory, python_peer, timed
 
 # For each kind of work: how to make `data` of size n, and the call.
@@ -78,3 +79,31 @@ def kinds_of_table():
         seconds, _ = timed(partial(bank.score, table, threads=1), 0.5)
         detail = f"NumPy reads 40 MB in {duration(reading)}"
         yield Row(f"S1 from {kind}", seconds * 1e3, detail, unit=" ms")
+
+
+@benchmark("limits")
+def distance_from_the_hardware():
+    """The least time that D1's arithmetic and S1's memory traffic allow, over ogive's time."""
+    square = np.random.default_rng(0).random((2000, 2000))
+    per_second = 2000**3 / timed(lambda: square @ square)[0]  # multiply-adds
+
+    ratings = ogive.dual.simulate(100_000, 35, seed=1).responses
+    fit = ogive.fit_dual(ratings[:5000])
+    table, log_weight, _ = graded_table(fit)
+    chosen = ratings.to_numpy()[:500] - 1 + 5 * np.arange(35)
+    logs = table[chosen].sum(axis=1) + log_weight
+    nodes = np.mean(np.sum(logs > logs.max(axis=1, keepdims=True) - 18, axis=1))
+    # Per node that matters: a sum over 18 pairs of items, 14 steps of exp, and 5 moments.
+    least = len(ratings) * nodes * (18 + 14 + 5) / per_second
+    ours = timed(partial(fit.bank.score, ratings, threads=1))[0]
+    detail = (
+        f"{nodes:.0f} nodes a person at {per_second / 1e9:.0f} G operations/s: {duration(least)}"
+    )
+    yield Row("D1: share of the arithmetic limit", 100 * least / ours, detail, unit="%")
+
+    answers = ogive.sdt.simulate(100_000, 50, seed=1)
+    bank, values = ogive.Bank.from_table(answers.items), answers.responses.to_numpy()
+    least = timed(values.max, 0.5)[0]
+    ours = timed(partial(bank.score, answers.responses, threads=1))[0]
+    detail = f"reading the 40 MB once: {duration(least)}"
+    yield Row("S1: share of the memory limit", 100 * least / ours, detail, unit="%")
