@@ -189,7 +189,7 @@ static void test_rasch_items(void) {
 }
 
 static void test_rasch_persons(void) {
-  static char buffers[kPersons][8];
+  static char buffers[kPersons][16];
   const char* ids[kPersons];
   for (int person = 0; person < kPersons; ++person) {
     snprintf(buffers[person], sizeof buffers[person], "p%d", person);
