@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ogive import _core, dual, rasch_cj, sdt
-from ogive.bank import Bank, Status, load_bank
+from ogive.bank import Bank, load_bank
 from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
 from ogive.rasch_cj.fit import fit_rasch_cj
+from ogive.scores import Status
 from ogive.sdt import fit_sdt
 
 if TYPE_CHECKING:

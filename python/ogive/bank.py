@@ -1,11 +1,10 @@
 """Calibrated items, and the scoring of new people from them."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cached_property, lru_cache
 from importlib import import_module
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,63 +16,8 @@ from ogive.data.responses import item_columns
 from ogive.data.tables import TableLike, as_matrix, as_table, label_text
 from ogive.errors import InputError, quoted, warn
 from ogive.options import one_of, seed_value, thread_count, whole_number
+from ogive.scores import DualScores, Findings, Scores, status_column
 
-
-class Status(IntEnum):
-    """The `status` codes of `Bank.score_array`. Tables hold their names, in lower case."""
-
-    OK = 0
-    EXTREME = 1
-    UNIFORM = 2
-    EDGE = 3
-    EMPTY = 4
-    INVALID = 5
-
-
-class Scores(NamedTuple):
-    location: NDArray[np.float64]
-    se: NDArray[np.float64]
-    status: NDArray[np.uint8]
-    n_answered: NDArray[np.int32]
-    n_ignored: NDArray[np.int32]
-
-
-class DualScores(NamedTuple):
-    location: NDArray[np.float64]
-    se: NDArray[np.float64]
-    pdd: NDArray[np.float64]
-    pdd_se: NDArray[np.float64]
-    status: NDArray[np.uint8]
-    n_answered: NDArray[np.int32]
-    n_ignored: NDArray[np.int32]
-
-
-class Findings:
-    """What scoring could not use, over one table or many."""
-
-    def __init__(self) -> None:
-        self.unknown_items: dict[str, None] = {}
-        self.rows_with_ignored = 0
-        self.invalid_rows = 0
-
-    def add(self, unknown_items: list[str], scores: dict[str, Any]) -> None:
-        invalid = scores["status"].codes == Status.INVALID
-        self.unknown_items |= dict.fromkeys(unknown_items)
-        self.rows_with_ignored += int(np.count_nonzero(scores["n_ignored"][~invalid]))
-        self.invalid_rows += int(np.count_nonzero(invalid))
-
-    def warnings(self) -> list[str]:
-        if unknown := quoted(self.unknown_items):
-            return [f"The bank has no item {unknown}; values there count in n_ignored."]
-        if rows := self.rows_with_ignored:
-            return [
-                f"{rows} rows have answers to items or categories that the calibration could not "
-                "use. They were treated as missing; see n_ignored."
-            ]
-        return []
-
-
-_STATUS_TYPE: Any = pd.CategoricalDtype(_core.STATUS_NAMES)
 # The column that marks each family's form of `Bank.from_table`.
 _FAMILY_OF_COLUMN = {"loading": "dual", "m": "sdt", "tau": "rasch_cj", "threshold": "rasch_cj"}
 
@@ -321,10 +265,6 @@ def bank_with_codes(core: Any, labels: list[Labels], missing: MissingCodes) -> B
     """A family's core bank, made to read answers as its calibration did."""
     pairs = [list(own.items()) for own in labels]
     return Bank(core.with_input_codes(missing.numbers, sorted(missing.texts), pairs))
-
-
-def status_column(codes: NDArray[Any]) -> Any:
-    return pd.Categorical.from_codes(codes.view(np.int8), dtype=_STATUS_TYPE, validate=False)
 
 
 @lru_cache(maxsize=256)

@@ -11,8 +11,9 @@ from uuid import uuid4
 
 import pandas as pd
 
-from ogive.bank import Bank, Findings
+from ogive.bank import Bank
 from ogive.errors import InputError, quoted, warn
+from ogive.scores import Findings
 
 
 def _require(module: str) -> Any:

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from ogive.bank import Bank, Findings
+from ogive.bank import Bank
 from ogive.data.files.responses import Roles, response_batches
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet
 from ogive.errors import InputError
+from ogive.scores import Findings
 
 # How the data layer and the core both place an answer.
 _PLACE = re.compile(r" in row (\d+)(?= \(|, item ')")

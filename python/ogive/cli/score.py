@@ -10,13 +10,14 @@ from typing import IO, Any
 import click
 import pandas as pd
 
-from ogive.bank import Findings, load_bank
+from ogive.bank import load_bank
 from ogive.cli.progress import progress_bar
 from ogive.cli.reading import FILE, Reader, reading_options
 from ogive.cli.saving import overwrite_option, refuse_overwriting, staged
 from ogive.data.files.formats import open_sheet
 from ogive.data.files.output import as_arrow, write_csv
 from ogive.errors import InputError
+from ogive.scores import Findings
 from ogive.streaming import score_sheet
 
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".sav", ".json", ".tsv", ".gz", ".arrow", ".feather")

@@ -9,13 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ogive import _core
-from ogive.bank import Bank, status_column
+from ogive.bank import Bank
 from ogive.data.labels import Categories, Labels, labels_by_item
 from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
 from ogive.dual.settings import first_code
 from ogive.errors import InputError
 from ogive.options import seed_value, thread_count, whole_number
+from ogive.scores import status_column
 
 MOST_REPLICATES = 1_000_000
 _COUNTS = ("n", "df", "df2", "group_size", "n_floored")

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ogive import _core
-from ogive.bank import Bank, bank_with_codes, status_column
+from ogive.bank import Bank, bank_with_codes
 from ogive.data.labels import Labels, MissingCodes
 from ogive.data.persons import Persons
 from ogive.fit import Fit
+from ogive.scores import status_column
 from ogive.summary import Section, figure
 
 _PERSON_ESTIMATORS = {"marginal": "wle", "approximate": "ml", "joint": "joint"}

@@ -13,13 +13,14 @@ import pandas as pd
 import pyarrow as pa
 
 from ogive import _core
-from ogive.bank import Bank, Findings, status_column
+from ogive.bank import Bank
 from ogive.data.files.formats import check_options, open_arrow, refusing_damage
 from ogive.data.files.output import as_arrow, write_csv
 from ogive.data.files.responses import Roles
 from ogive.data.files.text import open_text
 from ogive.data.labels import UNREADABLE, code_answers
 from ogive.errors import InputError
+from ogive.scores import Findings, status_column
 from ogive.server.fields import answers_of, parse_object, persons_of, take_options
 from ogive.streaming import score_sheet
 
