@@ -4,6 +4,7 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #ifdef _OPENMP
@@ -23,7 +24,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
 thread_local const Execution* current_execution = nullptr;
-constinit thread_local Clock::time_point last_poll;
+thread_local std::optional<Clock::time_point> last_poll;
 
 #ifdef _OPENMP
 // A runtime that cannot start a thread ends the process, so absurd requests are capped.
@@ -81,7 +82,7 @@ ExecutionScope::ExecutionScope(Execution execution)
     refuse("threads is ", execution_.threads, ". Give a positive number, or leave it out.");
   }
   current_execution = &execution_;
-  last_poll = {};
+  last_poll.reset();
 }
 
 ExecutionScope::~ExecutionScope() { current_execution = outer_; }
@@ -92,8 +93,8 @@ void check_interrupt() {
 #endif
   if (current_execution == nullptr || !current_execution->interrupted) return;
   const Clock::time_point now = Clock::now();
-  if (last_poll == Clock::time_point()) last_poll = now;
-  if (now - last_poll < kPollInterval) return;
+  if (!last_poll) last_poll = now;
+  if (now - *last_poll < kPollInterval) return;
   last_poll = now;
   if (current_execution->interrupted()) throw Interrupted();
 }
