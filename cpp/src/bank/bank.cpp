@@ -11,13 +11,6 @@
 namespace ogive {
 namespace {
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return text;
-}
-
 /// Nothing unless every label is a number.
 std::vector<Recode> numeric_labels(const std::vector<Label>& labels) {
   std::vector<Recode> recodes;

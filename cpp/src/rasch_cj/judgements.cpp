@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "data/coding.hpp"
+#include "data/names.hpp"
 #include "numeric/message.hpp"
 
 namespace ogive::rasch_cj {
@@ -266,11 +267,6 @@ std::int32_t NameList::add(const std::string& name) {
 std::int32_t NameList::find(const std::string& name) const {
   const auto entry = numbers_.find(name);
   return entry == numbers_.end() ? -1 : entry->second;
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter |= letter >= 'A' && letter <= 'Z' ? 0x20 : 0;
-  return text;
 }
 
 std::string object_key(const std::string& name, std::int32_t k) {

@@ -27,8 +27,6 @@ class NameList {
   std::unordered_map<std::string, std::int32_t> numbers_;
 };
 
-std::string lower_case(std::string text);
-
 /// An item or person, or if k > 0 the k-th threshold of an item.
 struct Object {
   std::int32_t name;

@@ -1,5 +1,6 @@
 #include "rasch_cj/person_design.hpp"
 
+#include "data/names.hpp"
 #include "numeric/message.hpp"
 #include "rasch_cj/estimation.hpp"
 #include "rasch_cj/sparse.hpp"
