@@ -5,6 +5,10 @@ add_library(ogive_settings INTERFACE)
 target_include_directories(ogive_settings INTERFACE cpp/include cpp/src)
 target_compile_definitions(ogive_settings INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY
                                                     OGIVE_BUILDING)
+# By default a product takes 256 kB of stack, which is twice all that a thread has under musl.
+target_compile_definitions(ogive_settings INTERFACE EIGEN_STACK_ALLOCATION_LIMIT=20480)
+# Eigen's shortcut for tiny products rounds by the result's address, so runs would differ in a bit.
+target_compile_definitions(ogive_settings INTERFACE EIGEN_GEMM_TO_COEFFBASED_THRESHOLD=0)
 target_compile_options(ogive_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                 -fno-math-errno -fno-trapping-math)
 target_link_libraries(ogive_settings INTERFACE ogive_extern Threads::Threads)

@@ -7,6 +7,8 @@ add_library(ogive::ogive ALIAS ogive)
 link_core(ogive library.map)
 target_include_directories(ogive INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 target_compile_features(ogive INTERFACE cxx_std_20)
+# OpenMP's idle threads would crash a host that unloaded their code.
+target_link_options(ogive PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>")
 # The C++ structs may change with each minor version, so the soname does too.
 set_target_properties(ogive PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

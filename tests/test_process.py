@@ -46,6 +46,34 @@ except KeyboardInterrupt:
     assert run_python("-c", script, timeout=120).stdout == "stopped 5000\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_threads_that_cannot_start_are_done_without():
+    script = """
+import pathlib, resource, ogive
+data = ogive.dual.simulate(300_000, 3, seed=1)
+expected = data.bank.score(data.responses, threads=1)
+used = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**29,) * 2)
+assert data.bank.score(data.responses, threads=128).equals(expected)
+"""
+    run_python("-c", script, timeout=120)
+
+
+def test_a_thread_with_a_small_stack_can_fit_and_score():
+    """musl gives a thread 128 kB."""
+    script = """
+import concurrent.futures, threading, ogive
+def work():
+    sdt = ogive.fit_sdt(ogive.sdt.simulate(300, 150).responses, 4)
+    rasch = ogive.fit_rasch_cj(ogive.rasch_cj.simulate(300, 150, missing=0.1, seed=1).responses)
+    dual = ogive.fit_dual(ogive.dual.simulate(300, 30, seed=1).responses)
+    print(len(sdt.persons), len(rasch.persons), len(dual.persons), dual.fit_indices["n"] == 300)
+threading.stack_size(128 * 1024)
+concurrent.futures.ThreadPoolExecutor().submit(work).result()
+"""
+    assert run_python("-c", script, timeout=120).stdout == "300 300 300 True\n"
+
+
 def test_threads_share_a_new_bank():
     data = ogive.dual.simulate(3000, 12, seed=1)
     answers = data.responses.to_numpy()

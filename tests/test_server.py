@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.csv
 import pytest
 from click.testing import CliRunner
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 import ogive
 from ogive.cli import main
-from ogive.server import create_app, running
+from ogive.server import create_app, running, scoring
 from ogive.server.scoring import ARROW, CSV, JSON
 from tests.samples import ratings, ratings_bank, with_ids, worded, worded_bank
 from tests.serving import serving
@@ -288,3 +289,35 @@ def test_advice_names_no_option_that_the_server_lacks(client, bank, answer):
     ]
     assert "leave it out" in detail
     assert "na_codes" not in detail
+
+
+def test_a_table_reply_carries_its_warning_in_a_header(client):
+    body = 'Q1,"é\r\nX: y"\n1,2\n'.encode()
+    reply = client.post(BATCH, content=body, headers={"content-type": CSV})
+    assert "no item '\\xe9\\nX: y'" in reply.headers["ogive-warning"]
+    clean = client.post(
+        f"{BATCH}?ignore=age", content=b"Q1,age\n1,2\n", headers={"content-type": CSV}
+    )
+    assert clean.text.endswith(",1,0\n")
+    assert "ogive-warning" not in clean.headers
+
+
+@pytest.mark.parametrize("form", [JSON, CSV, ARROW])
+def test_rows_are_limited_and_replies_join_up(client, monkeypatch, form):
+    monkeypatch.setattr(scoring, "MOST_ROWS", 7)
+    monkeypatch.setattr(scoring, "_JSON_ROWS", 3)
+    headers = {"content-type": form, "accept": JSON}
+    seven, eight = (
+        client.post(BATCH, content=encoded(with_ids(ratings(count)), form), headers=headers)
+        for count in (7, 8)
+    )
+    assert seven.json()["scores"] == records(ratings_bank().score(with_ids(ratings(7))))
+    assert "over 7 rows" in eight.json()["detail"]
+
+
+def test_health_needs_no_token_where_the_routes_are_mounted():
+    outer = FastAPI()
+    outer.mount("/scores", create_app(banks(), token="secret"))
+    with TestClient(outer) as client:
+        assert client.get("/scores/health").status_code == 200
+        assert client.get("/scores/banks").status_code == 401

@@ -65,14 +65,15 @@ Bank with_input_codes(const Bank& bank, std::vector<double> missing_codes,
                                std::move(labels));
 }
 
-/// The labels that the caller must map: those of items whose labels are not all numbers.
-py::dict text_labels(const Bank& bank) {
-  py::dict by_item;
+/// Each item's, from text to code. Callers need not map those that are all numbers, as banks do.
+py::list labels_of(const Bank& bank, bool with_numeric) {
+  py::list by_item;
   for (std::size_t item = 0; item < bank.item_names().size(); ++item) {
-    if (bank.labels(item).empty() || bank.has_numeric_labels(item)) continue;
     py::dict codes;
-    for (const auto& [text, code] : bank.labels(item)) codes[py::str(text)] = code;
-    by_item[py::int_(item)] = codes;
+    if (with_numeric || !bank.has_numeric_labels(item)) {
+      for (const auto& [text, code] : bank.labels(item)) codes[py::str(text)] = code;
+    }
+    by_item.append(codes);
   }
   return by_item;
 }
@@ -110,7 +111,7 @@ void bind_bank(py::module_& module) {
       .def_property_readonly("estimate_names", &Bank::estimate_names)
       .def_property_readonly("missing_codes", &Bank::missing_codes)
       .def_property_readonly("missing_texts", &Bank::missing_texts)
-      .def("text_labels", &text_labels)
+      .def("labels", &labels_of, py::arg("with_numeric") = true)
       .def("match", [](const Bank& bank,
                        const std::vector<std::string>& names) { return bank.match(names); })
       .def("curves", &curves)

@@ -1,5 +1,8 @@
 #include "convert.hpp"
 
+#include <chrono>
+#include <thread>
+
 namespace ogive::bindings {
 namespace {
 
@@ -29,9 +32,22 @@ py::array to_array(Matrix matrix) {
   return Array<double>({kept.rows, kept.columns}, kept.values.data(), owner);
 }
 
-bool python_interrupted() {
-  const py::gil_scoped_acquire acquire;
-  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+// Before 3.14, Python ends a daemon thread that asks for the lock during shutdown by unwinding its
+// stack, which aborts the process at a destructor or a parallel region. Such a thread waits here
+// for the process to end, as it does in later versions.
+void Unlocked::lock() const {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
+bool Unlocked::interrupted() const {
+  lock();
+  const bool raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+  PyEval_SaveThread();
+  return raised;
 }
 
 }  // namespace ogive::bindings

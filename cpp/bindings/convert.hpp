@@ -39,15 +39,29 @@ py::array to_array(Matrix matrix);
 /// Borrows a two-dimensional array, which must outlive the result.
 Responses responses_from_matrix(const py::array& matrix);
 
-/// Whether a signal handler raised, as Ctrl-C's does. Takes the interpreter lock itself.
-bool python_interrupted();
+/// Gives up the interpreter lock while it lives.
+class Unlocked {
+ public:
+  Unlocked() : state_(PyEval_SaveThread()) {}
+  ~Unlocked() { lock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+  /// Whether a signal handler raised, as Ctrl-C's does. Call it on the thread that made this.
+  bool interrupted() const;
+
+ private:
+  void lock() const;
+
+  PyThreadState* state_;
+};
 
 /// Runs `work` on `threads` threads (0 for the default), without the interpreter lock, until it
 /// ends or Ctrl-C is pressed.
 template <class Work>
 auto run(int threads, const Work& work) {
-  const ExecutionScope scope({threads, python_interrupted});
-  const py::gil_scoped_release release;
+  const Unlocked unlocked;
+  const ExecutionScope scope({threads, [&] { return unlocked.interrupted(); }});
   return work();
 }
 

@@ -1,5 +1,7 @@
 #include "ogive/rasch_cj.hpp"
 
+#include <algorithm>
+
 #include "convert.hpp"
 
 namespace ogive::bindings {
@@ -62,29 +64,21 @@ std::shared_ptr<Fit> fit_tables(std::vector<TestTuple> tests,
   return std::const_pointer_cast<Fit>(run(threads, [&] { return fit(data, options); }));
 }
 
-/// Each item's labels, as its calibration read them.
-py::dict labels_of(const Bank& bank) {
-  py::dict by_item;
-  for (std::size_t item = 0; item < bank.item_names().size(); ++item) {
-    py::dict codes;
-    for (const auto& [text, code] : bank.labels(item)) codes[py::str(text)] = code;
-    by_item[py::str(bank.item_names()[item])] = codes;
-  }
-  return by_item;
-}
-
 }  // namespace
 
 void bind_rasch_cj(py::module_ module) {
   using Texts = std::vector<std::string>;
-  const py::class_<Anchor> anchor(module, "Anchor");
+  py::class_<Anchor>(module, "Anchor")
+      .def_property_readonly("lowest_code", [](const Anchor& anchor) {
+        return anchor.codes.empty() ? 0
+                                    : std::ranges::min(anchor.codes, {}, &ScoredCode::code).code;
+      });
   module.def("anchors_from_table", [](const Texts& items, const Array<double>& k,
                                       const Array<double>& tau, const Texts& tests) {
     return anchors_from_table(items, as_span(k), as_span(tau), tests);
   });
   module.def("anchors_from_bank", anchors_from_bank);
   module.attr("EVERY_PLACE") = kEveryPlace;
-  module.def("labels_of", labels_of);
   module.def("make_bank", [](const std::vector<Anchor>& items, double mean, double sd) {
     return make_bank(items, mean, sd);
   });
@@ -110,6 +104,9 @@ void bind_rasch_cj(py::module_ module) {
       .def_readonly("comparisons", &Overview::comparisons)
       .def_readonly("rankings", &Overview::rankings)
       .def_readonly("contrasts", &Overview::contrasts)
+      .def_readonly("is_corrected", &Overview::is_corrected)
+      .def_readonly("is_adaptive", &Overview::is_adaptive)
+      .def_readonly("has_classes", &Overview::has_classes)
       .def_readonly("is_exact", &Overview::is_exact)
       .def_readonly("has_judges", &Overview::has_judges);
 

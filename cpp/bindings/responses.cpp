@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "convert.hpp"
+#include "data/text_column.hpp"
 
 namespace ogive::bindings {
 namespace {
@@ -45,10 +46,55 @@ void set_identifier(Responses& responses, py::function identifier) {
   };
 }
 
+/// Borrows the buffers of a valid Arrow array.
+template <class Offset>
+TextColumn<Offset> text_column(const Array<Offset>& offsets, const Array<std::uint8_t>& bytes) {
+  const auto places = as_span(offsets);
+  if (places.empty() || places.front() < 0 || places.back() > bytes.size())
+    throw py::value_error("the offsets lie outside the bytes");
+  return {places, {reinterpret_cast<const char*>(bytes.data()), as_span(bytes).size()}};
+}
+
+template <class Offset>
+py::tuple numbered_texts(const Array<Offset>& offsets, const Array<std::uint8_t>& bytes,
+                         const Array<bool>& is_null) {
+  const auto column = text_column(offsets, bytes);
+  const std::size_t rows = column.offsets.size() - 1;
+  if (is_null.size() != 0 && as_span(is_null).size() != rows)
+    throw py::value_error("is_null must have one entry per cell");
+  Array<std::int32_t> numbers(offsets.size() - 1);
+  const std::span into(numbers.mutable_data(), rows);
+  const auto first_rows = run(1, [&] { return number_texts(column, as_span(is_null), into); });
+  return py::make_tuple(numbers, to_array(first_rows));
+}
+
+template <class Offset>
+void bind_text_passes(py::module_& module) {
+  module.def("number_texts", &numbered_texts<Offset>, "offsets"_a.noconvert(), "bytes"_a,
+             "is_null"_a);
+  module.def(
+      "is_trimmed_ascii",
+      [](const Array<Offset>& offsets, const Array<std::uint8_t>& bytes) {
+        return is_trimmed_ascii(text_column(offsets, bytes));
+      },
+      "offsets"_a.noconvert(), "bytes"_a);
+}
+
+py::object decimals(const Array<std::int32_t>& offsets, const Array<std::uint8_t>& bytes, char mark,
+                    const std::vector<std::string>& missing) {
+  const auto column = text_column(offsets, bytes);
+  Array<double> values(offsets.size() - 1);
+  const std::span into(values.mutable_data(), column.offsets.size() - 1);
+  const auto found = run(1, [&] { return read_decimals(column, mark, missing, into); });
+  if (!found) return py::none();
+  return py::make_tuple(values, found->has_mark, found->has_missing);
+}
+
 }  // namespace
 
 Responses responses_from_matrix(const py::array& matrix) {
   if (matrix.ndim() != 2) throw py::type_error("the array must have two dimensions");
+  Responses::check_size(matrix.shape(0), matrix.shape(1));
   std::vector<Column> columns(matrix.shape(1), {nullptr, matrix.strides(0), number_type(matrix)});
   const auto* data = static_cast<const char*>(matrix.data());
   const py::ssize_t step = matrix.strides(1);
@@ -58,6 +104,9 @@ Responses responses_from_matrix(const py::array& matrix) {
 }
 
 void bind_responses(py::module_& module) {
+  bind_text_passes<std::int32_t>(module);
+  bind_text_passes<std::int64_t>(module);
+  module.def("read_decimals", &decimals, "offsets"_a.noconvert(), "bytes"_a, "mark"_a, "missing"_a);
   py::class_<Responses>(module, "Responses")
       .def(py::init(&from_columns), "persons"_a, "columns"_a, py::keep_alive<1, 3>())
       .def(py::init([](std::size_t items, const Array<std::int64_t>& starts,
@@ -66,6 +115,7 @@ void bind_responses(py::module_& module) {
            }),
            "items"_a, "starts"_a.noconvert(), "indices"_a.noconvert(), "values"_a.noconvert(),
            py::keep_alive<1, 3>(), py::keep_alive<1, 4>(), py::keep_alive<1, 5>())
+      .def_static("check_size", &Responses::check_size)
       .def_readwrite("missing_codes", &Responses::missing_codes)
       .def("set_item_names", &Responses::set_item_names)
       .def("set_identifier", &set_identifier)

@@ -12,7 +12,12 @@ static void check(ogive_code code) {
 
 static int read_person(double* answers, size_t items) {
   for (size_t item = 0; item < items; ++item) {
-    if (scanf("%lf", &answers[item]) != 1) return 0;
+    const int read = scanf("%lf", &answers[item]);
+    if (read == EOF && item == 0) return 0;
+    if (read != 1) {
+      fprintf(stderr, "Give each person %zu numbers.\n", items);
+      exit(EXIT_FAILURE);
+    }
   }
   return 1;
 }
@@ -36,5 +41,5 @@ int main(int argc, char** argv) {
   free(estimates);
   free(answers);
   ogive_bank_free(bank);
-  return feof(stdin) ? EXIT_SUCCESS : EXIT_FAILURE;
+  return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* Two of ogive's C calls, for R's .Call. Build it with:
+/* Loading and scoring, for R's .Call. Build it with:
  *   PKG_CPPFLAGS=$(pkg-config --cflags ogive) PKG_LIBS=$(pkg-config --libs ogive) \
  *     R CMD SHLIB glue.c */
 #include <Rinternals.h>
@@ -13,6 +13,16 @@ SEXP load_bank(SEXP path) {
   R_RegisterCFinalizer(handle, free_bank);
   UNPROTECT(1);
   return handle;
+}
+
+SEXP item_names(SEXP handle) {
+  const ogive_bank* bank = R_ExternalPtrAddr(handle);
+  SEXP names = PROTECT(allocVector(STRSXP, ogive_bank_item_count(bank)));
+  for (int k = 0; k < length(names); ++k) {
+    SET_STRING_ELT(names, k, mkCharCE(ogive_bank_item_name(bank, k), CE_UTF8));
+  }
+  UNPROTECT(1);
+  return names;
 }
 
 /* `answers` is a numeric matrix with a column per person. R's NA is a NaN, so it is missing. */

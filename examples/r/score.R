@@ -4,8 +4,12 @@ dyn.load(paste0("glue", .Platform$dynlib.ext))
 
 load_bank <- function(path) .Call("load_bank", path.expand(path))
 
+item_names <- function(bank) .Call("item_names", bank)
+
+# Takes a data frame with a numeric column for each item, in any order.
 score <- function(bank, responses) {
-  answers <- t(as.matrix(responses))
+  answers <- t(as.matrix(responses[item_names(bank)]))
+  stopifnot(is.numeric(answers) || is.logical(answers))
   storage.mode(answers) <- "double"
   result <- .Call("score", bank, answers)
   estimates <- setNames(as.data.frame(result[[1]]), result[[2]])
@@ -13,5 +17,6 @@ score <- function(bank, responses) {
 }
 
 bank <- load_bank(commandArgs(trailingOnly = TRUE)[1])
-scores <- score(bank, read.table(file("stdin"), na.strings = c("NA", "nan")))
-write.csv(scores, row.names = FALSE)
+responses <- read.table(file("stdin"), na.strings = c("NA", "nan"))
+names(responses) <- item_names(bank)
+write.csv(score(bank, responses), row.names = FALSE)

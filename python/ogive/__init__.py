@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from ogive import _core, dual, rasch_cj, sdt
 from ogive.bank import Bank, load_bank
-from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
 from ogive.data.long import LongResponses, long_responses
 from ogive.dual.fit import fit_dual
 from ogive.errors import InputError, OgiveWarning
@@ -15,15 +14,16 @@ from ogive.sdt import fit_sdt
 
 if TYPE_CHECKING:
     from ogive import study
+    from ogive.data.files import read_comparisons, read_rankings, read_responses, read_table
     from ogive.study import run_study
 else:
 
     def __getattr__(name: str) -> Any:
-        """Studies load on first use, which keeps `import ogive` quick."""
-        if name not in ("study", "run_study"):
+        """Studies and file readers load on first use, which keeps `import ogive` quick."""
+        if name not in __all__:
             raise AttributeError(f"module 'ogive' has no attribute {name!r}")
-        module = import_module("ogive.study")
-        return module if name == "study" else module.run_study
+        module = import_module("ogive.data.files" if name.startswith("read_") else "ogive.study")
+        return module if name == "study" else getattr(module, name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

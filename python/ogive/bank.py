@@ -1,25 +1,23 @@
 """Calibrated items, and the scoring of new people from them."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from importlib import import_module
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ogive import _core
 from ogive.data.labels import CORE_TYPES, Choices, Labels, MissingCodes
 from ogive.data.responses import item_columns
-from ogive.data.tables import TableLike, as_matrix, as_table, label_text
-from ogive.errors import InputError, quoted, warn
-from ogive.options import one_of, seed_value, thread_count, whole_number
+from ogive.data.tables import TableLike
+from ogive.errors import InputError, warn
+from ogive.options import seed_value, thread_count, whole_number
+from ogive.published import bank_from_table
 from ogive.scores import DualScores, Findings, Scores, status_column
-
-# The column that marks each family's form of `Bank.from_table`.
-_FAMILY_OF_COLUMN = {"loading": "dual", "m": "sdt", "tau": "rasch_cj", "threshold": "rasch_cj"}
+from ogive.scoring_arguments import answer_matrix, curve_arguments, score_options
 
 
 class Bank:
@@ -36,19 +34,7 @@ class Bank:
     @staticmethod
     def from_table(table: TableLike, *, family: str | None = None, **parameters: Any) -> "Bank":
         """A bank from published item parameters. Each family's docs give its columns."""
-        items = as_table(table, "the item table")
-        if family is None:
-            marked = [
-                own for name, own in _FAMILY_OF_COLUMN.items() if items.find(name) is not None
-            ]
-            if not marked:
-                raise InputError(
-                    f"The columns {quoted(items.names)} match no family's item table. Include one "
-                    f"of {quoted(_FAMILY_OF_COLUMN)}, or name the family."
-                )
-            family = marked[0]
-        one_of("family", family, dict.fromkeys(_FAMILY_OF_COLUMN.values()))
-        bank: Bank = import_module(f"ogive.{family}.published").bank_from_table(items, **parameters)
+        bank: Bank = bank_from_table(table, family, parameters)
         return bank
 
     @staticmethod
@@ -127,6 +113,7 @@ class Bank:
 
         unknown = [name for name, found in zip(columns.items, known, strict=True) if not found]
         findings.add(unknown, scores)
+        findings.has_dropped_none |= columns.has_dropped_none
         if (identifiers := columns.persons.identifiers) is not None:
             if identifiers.name in scores:
                 raise InputError(
@@ -151,7 +138,7 @@ class Bank:
         Returns a named tuple of arrays with the columns of `score`, and `Status` codes.
         """
         if type(answers) is not np.ndarray or answers.ndim != 2 or answers.dtype not in CORE_TYPES:
-            answers = _numeric_matrix(answers)
+            answers = answer_matrix(answers, self.item_names)
         options = score_options(estimator, test, group, scored, on_invalid)
         arrays = self._score_matrix(
             answers, options, 0 if threads is None else thread_count(threads)
@@ -202,13 +189,13 @@ class Bank:
         self, locations: ArrayLike, *, items: Sequence[Any] | None = None, test: str | None = None
     ) -> pd.DataFrame:
         """Each item's `expected_score` and `information`, with a row per item and location."""
-        return pd.DataFrame(self._core.item_curves(*_curve_arguments(locations, items, test)))
+        return pd.DataFrame(self._core.item_curves(*curve_arguments(locations, items, test)))
 
     def test_curves(
         self, locations: ArrayLike, *, items: Sequence[Any] | None = None, test: str | None = None
     ) -> pd.DataFrame:
         """The items' total `expected_score` and `information`, and `se`, a row per location."""
-        return pd.DataFrame(self._core.test_curves(*_curve_arguments(locations, items, test)))
+        return pd.DataFrame(self._core.test_curves(*curve_arguments(locations, items, test)))
 
     def _score_columns(
         self, responses: Any, options: Any, threads: int, draws: tuple[int, int] | None = None
@@ -231,13 +218,10 @@ class Bank:
 
     @cached_property
     def _text_labels(self) -> dict[str, Labels]:
-        by_position = self._core.text_labels()
+        labels = self._core.labels(with_numeric=False)
         if self.family == "sdt":  # options are coded from 1; words for wrong and right, from 0
-            by_position = {
-                item: own if 0 in own.values() else Choices(own)
-                for item, own in by_position.items()
-            }
-        return {name: by_position.get(item, {}) for item, name in enumerate(self.item_names)}
+            labels = [Choices(own) if own and 0 not in own.values() else own for own in labels]
+        return dict(zip(self.item_names, labels, strict=True))
 
     @cached_property
     def _missing_texts(self) -> frozenset[str]:
@@ -265,37 +249,3 @@ def bank_with_codes(core: Any, labels: list[Labels], missing: MissingCodes) -> B
     """A family's core bank, made to read answers as its calibration did."""
     pairs = [list(own.items()) for own in labels]
     return Bank(core.with_input_codes(missing.numbers, sorted(missing.texts), pairs))
-
-
-@lru_cache(maxsize=256)
-def score_options(
-    estimator: str | None = None,
-    test: str | None = None,
-    group: object = None,
-    scored: bool = False,
-    on_invalid: str = "raise",
-) -> Any:
-    names = ("" if name is None else str(name) for name in (estimator, test, group))
-    flag_invalid = one_of("on_invalid", on_invalid, ("raise", "flag")) == "flag"
-    return _core.ScoreOptions(*names, bool(scored), flag_invalid)
-
-
-def _curve_arguments(locations: Any, items: Any, test: str | None) -> tuple[Any, ...]:
-    try:
-        places = np.asarray(locations, dtype=np.float64).ravel()
-    except (TypeError, ValueError) as error:
-        raise InputError(f"locations must be numbers ({error}).") from error
-    listed = [] if items is None else [items] if np.isscalar(items) else list(items)
-    if items is not None and not listed:
-        raise InputError("items is empty. Name at least one, or leave it out.")
-    return places, [label_text(item) for item in listed], score_options(test=test)
-
-
-def _numeric_matrix(answers: Any) -> NDArray[Any]:
-    try:
-        numbers = np.asanyarray(answers, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"score_array takes rows of numbers of one length ({error}). For text, use score."
-        ) from error
-    return as_matrix(numbers[None] if numbers.ndim == 1 else numbers, "answers")

@@ -53,15 +53,22 @@ def score_partitions(bank: Bank, data: Any, keep: Sequence[str] = (), **scoring:
     The columns in `keep`, and those that name a data set's folders, are passed through. `scoring`
     takes the options of `Bank.score`.
     """
+    make_meta = _require("dask.dataframe.utils").make_meta
     keep = [keep] if isinstance(keep, str) else list(keep)
     if isinstance(data, str | PathLike):
-        data, folders = _read(str(data))
+        from ogive.data.files.partitions import read_partitions
+
+        data, folders = read_partitions(str(data))
         keep += [name for name in folders if name not in (*keep, scoring.get("id"))]
+    elif not hasattr(data, "map_partitions"):
+        raise InputError(
+            f"data is a {type(data).__name__}. Give a Dask frame or a path, or use bank.score."
+        )
     if unknown := [name for name in keep if name not in data.columns]:
         raise InputError(f"There is no column {quoted(unknown)} to keep. Correct the name.")
     scoring.setdefault("threads", 1)  # Dask gives each task one core
     findings = Findings()
-    empty = _score(data._meta, bank, keep, scoring, findings)
+    empty = _score(make_meta(data), bank, keep, scoring, findings)
     for message in findings.warnings():
         warn(f"{message} Pass other columns through with keep=.")
     return data.map_partitions(_score_partition, bank, keep, scoring, meta=empty)
@@ -80,7 +87,8 @@ def score_parquet(
         try:
             scores.to_parquet(
                 staging,
-                write_index=scores.index.name is not None,
+                # Unnamed whole numbers only count the rows of each partition.
+                write_index=scores.index.name is not None or scores.index.dtype.kind != "i",
                 compute_kwargs={"scheduler": client},
                 # Of one width, so that files sorted by name are in the order of the input.
                 name_function=lambda k: f"part.{k:06}.parquet",
@@ -90,23 +98,6 @@ def score_parquet(
             staging.replace(target)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-
-
-def _read(path: str) -> tuple[Any, list[str]]:
-    """The frame, and the columns that come from folder names such as site=a."""
-    frames = _require("dask.dataframe")
-    from fsspec.core import url_to_fs
-    from pyarrow import dataset
-
-    try:
-        system, place = url_to_fs(path)
-        # In full, because workers have their own working folders.
-        data = frames.read_parquet(place, filesystem=system)
-        files = dataset.dataset(system.glob(place) if "*" in place else place, filesystem=system)
-        stored = files.schema.names
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} could not be read as a Parquet data set: {error}") from error
-    return data, [name for name in data.columns if name not in stored]
 
 
 def _score(

@@ -3,6 +3,10 @@
 import inspect
 import warnings
 from collections.abc import Iterable
+from typing import TypeAlias
+
+# A remark on a fit, or that and whether to warn of it.
+Note: TypeAlias = str | tuple[str, bool]
 
 
 class InputError(ValueError):

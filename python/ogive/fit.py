@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cached_property
 from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pandas as pd
 
 from ogive.bank import Bank
-from ogive.errors import InputError, quoted, warn
+from ogive.errors import InputError, Note, quoted, warn
 from ogive.summary import Section, Summary, as_text
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Fit(ABC):
     # The package whose `plots` and `prose` modules describe the fit. They load on first use.
     family: ClassVar[str]
 
-    def __init__(self, notes: Iterable[str | tuple[str, bool]], failure: str | None = None) -> None:
+    def __init__(self, notes: Iterable[Note], failure: str | None = None) -> None:
         """Takes plain notes and the core's (text, is_warning) pairs, and why it failed, if so."""
         self.notes: list[str] = []
         self.attention: list[str] = []
@@ -68,7 +69,7 @@ class Fit(ABC):
     def has_bank(self) -> bool:
         return self.converged
 
-    @property
+    @cached_property
     def bank(self) -> Bank:
         """The calibrated items, for scoring new people."""
         if self.failure:
@@ -134,7 +135,7 @@ class Fit(ABC):
     def _other_notes(self) -> list[str]:
         return [note for note in self.notes if note not in self.attention and note != self.failure]
 
-    def _add_notes(self, notes: Iterable[str | tuple[str, bool]]) -> None:
+    def _add_notes(self, notes: Iterable[Note]) -> None:
         for note in notes:
             text, is_warning = (note, False) if isinstance(note, str) else note
             if text in self.notes:

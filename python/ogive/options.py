@@ -17,7 +17,10 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 def number(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
         raise InputError(f"{name} is {value!r}. Give a number.")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError as error:
+        raise InputError(f"{name} is too large. Give a number of ordinary size.") from error
 
 
 def whole_number(name: str, value: object, lowest: int = 1, highest: int = _LARGEST_COUNT) -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ogive import _core
+from ogive.data.labels import NONE_IS_MISSING
 from ogive.errors import quoted
 
 
@@ -47,6 +48,7 @@ class Findings:
         self.unknown_items: dict[str, None] = {}
         self.rows_with_ignored = 0
         self.invalid_rows = 0
+        self.has_dropped_none = False
 
     def add(self, unknown_items: list[str], scores: dict[str, Any]) -> None:
         invalid = scores["status"].codes == Status.INVALID
@@ -55,6 +57,9 @@ class Findings:
         self.invalid_rows += int(np.count_nonzero(invalid))
 
     def warnings(self) -> list[str]:
+        return self._ignored() + [NONE_IS_MISSING] * self.has_dropped_none
+
+    def _ignored(self) -> list[str]:
         if unknown := quoted(self.unknown_items):
             return [f"The bank has no item {unknown}; values there count in n_ignored."]
         if rows := self.rows_with_ignored:

@@ -36,6 +36,16 @@ def test_frames_that_oppose(run):
     assert json.loads(run(line, "--winner-is", "lower").stdout)["converged"]
 
 
+def test_only_one_judgement_file_names_its_judges(run):
+    easier_wins().assign(who=["Ann", "Bo", "Cy"] * 100).to_csv("pairs.csv", index=False)
+    ranks = pd.DataFrame({"ranking": np.arange(60) // 3, "item": [f"Q{k % 5}" for k in range(60)]})
+    ranks.assign(rank=np.arange(60) % 3 + 1).to_csv("ranks.csv", index=False)
+    line = "rasch-cj --comparisons pairs.csv --rankings ranks.csv --units rankings --json --judge"
+    judges = json.loads(run(line, "who").stdout)["judges"]
+    assert [row["judge"] for row in judges] == ["Ann", "Bo", "Cy"]
+    assert "a column 'whom'" in run(line, "whom", code=1).stderr
+
+
 @pytest.mark.parametrize("row", [["Q1", "Q1", "Q1"], ["Q1", "Q2", "Q3"]])
 def test_an_impossible_comparison_is_placed(run, row):
     pairs = easier_wins()

@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 
 import ogive
-from ogive.data.files import formats, text
+from ogive.data.files import decoding, typed
 from tests.samples import ratings, ratings_bank, with_ids, worded, worded_bank
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_SIZE", 500)
-    monkeypatch.setattr(formats, "_BATCH_CELLS", 1)
+    monkeypatch.setattr(decoding, "BLOCK_SIZE", 500)
+    monkeypatch.setattr(typed, "_BATCH_CELLS", 1)
 
 
 def assert_scores(path, table, bank=None, **options):
@@ -62,7 +62,71 @@ def test_long_file(run):
     assert_scores("out.csv", with_ids(ratings()))
 
 
+def grouped(table):
+    long = with_ids(table).melt("id", var_name="item", value_name="resp").dropna()
+    return long.sort_values("id", kind="stable", ignore_index=True)
+
+
+@pytest.mark.parametrize(("latecomer", "is_split"), [(False, True), (True, False)])
+def test_a_long_file_is_split_only_if_grouped_by_person(run, monkeypatch, latecomer, is_split):
+    table, sizes = ratings(60).astype(float), []
+    table.loc[1:40, "Q6"] = None
+    long = grouped(table)
+    (pd.concat([long.drop(5), long[5:6]]) if latecomer else long).to_csv("in.csv", index=False)
+    score = ogive.Bank._score_table
+
+    def recorded(bank, part, *others, **options):
+        sizes.append(len(part.persons))
+        return score(bank, part, *others, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ogive.Bank, "_score_table", recorded)
+        run("score bank.json in.csv --out out.csv")
+    assert (max(sizes) < 20) == is_split
+    assert_scores("out.csv", with_ids(table))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("p59,Q1,1", "Rows 355 and 361"), ("P00,Q1,1", "letter case"), (",Q1,1", "Row 361 has no")],
+)
+def test_a_split_long_file_keeps_its_checks(run, row, message):
+    long = grouped(ratings(60))
+    long["id"] = "p" + long.id.str[1:]
+    Path("in.csv").write_text(long.to_csv(index=False) + row)
+    assert message in run("score bank.json in.csv", code=1).stderr
+
+
+def test_a_doubtful_point_is_remembered_until_commas_come(run):
+    rows = [f"{k};Q1;2.0" for k in range(600)]
+    rows[300], rows[599] = "300;Q1;1.000", "599;Q1;2,0"
+    Path("in.csv").write_text("\n".join(["id;item;resp", *rows]))
+    assert "'1.000'" in run("score bank.json in.csv --out out.csv", code=1).stderr
+    assert not Path("out.csv").exists()
+
+
+def test_repeated_trials(run):
+    assert "dual" in run("score bank.json ratings.csv --trials 9", code=1).stderr
+    right = with_ids(ogive.sdt.simulate(60, 6, m=2, trials=40, seed=4).responses, "who")
+    trials = right.assign(**dict.fromkeys(right.columns[1:], 40))
+    right.to_csv("right.csv", index=False)
+    trials.to_csv("trials.csv", index=False)
+    trials[::-1].to_csv("reversed.csv", index=False)
+    bank = ogive.fit_sdt(right, 2, trials=40, id="who").bank
+    bank.save("bank.json")
+    expected = ogive.sdt.score_counts(bank, right, 40, id="who")
+    for given in ("40", "trials.csv"):
+        run(f"score bank.json right.csv --id who --trials {given} --out {given}.csv")
+        scores = ogive.read_table(f"{given}.csv")
+        assert scores.who.tolist() == right.who.tolist()
+        assert scores.location.tolist() == expected.location.tolist()
+    for command in ("score bank.json", "sdt --m 2"):
+        refusal = run(f"{command} right.csv --id who --trials reversed.csv", code=1)
+        assert "another order" in refusal.stderr
+
+
 def test_only_a_header(run):
+    assert run("score bank.json -", input="id,item,resp\n").stdout.startswith("id,location")
     assert run("score bank.json -", input="id,Q1,Q2\n").stdout.count("\n") == 1
 
 

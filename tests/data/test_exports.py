@@ -1,9 +1,12 @@
 """Surveys, workbooks, statistics packages and long files."""
 
+import re
 import sys
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyreadstat
 import pytest
 
@@ -74,6 +77,67 @@ def test_typed_formats(tmp_path, save):
     save(table, tmp_path / "data")
     expected = table.astype({"Q1": float}).assign(Q2=table.Q2.tolist())
     pd.testing.assert_frame_equal(read_responses(tmp_path / "data"), expected)
+
+
+def test_ordered_words_keep_their_order_in_parquet(tmp_path):
+    worded(ratings()).astype(pd.CategoricalDtype(WORDS, ordered=True)).to_parquet(tmp_path / "data")
+    fit = ogive.fit_dual(read_responses(tmp_path / "data"))
+    pd.testing.assert_frame_equal(fit.items, ogive.fit_dual(ratings()).items)
+
+
+def test_long_identifiers_in_json_keep_their_digits(file):
+    path = file(f'[{{"id": {2**60 + 1}, "Q1": 1}}, {{"id": null, "Q1": 2}}]', "data.json")
+    assert read_responses(path).id[0] == str(2**60 + 1)
+
+
+def test_a_named_index_that_counts_is_the_identifier(tmp_path):
+    ratings(3).set_axis(pd.RangeIndex(7, 10, name="id")).to_parquet(tmp_path / "data")
+    assert read_responses(tmp_path / "data").id.tolist() == [7, 8, 9]
+
+
+def test_a_hidden_sheet_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "data.xlsx") as book:
+        ratings(2).to_excel(book, sheet_name="Old", index=False)
+        ratings(5).to_excel(book, sheet_name="New", index=False)
+        book.sheets["Old"].sheet_state = "hidden"
+    assert len(read_responses(tmp_path / "data.xlsx")) == 5
+
+
+def test_a_formula_without_its_result_is_not_missing(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "data.xlsx") as book:
+        ratings(2).assign(Q2=[1, "=A3+1"]).to_excel(book, sheet_name="Sums", index=False)
+        ratings(5).to_excel(book, sheet_name="Plain", index=False)
+    with pytest.raises(InputError, match="cell B3 is a formula"):
+        read_responses(path)
+    assert read_responses(path, ignore="Q2").shape == (2, 5)
+    assert read_responses(path, sheet="Plain").shape == (5, 6)
+
+
+@pytest.mark.parametrize(("stored", "is_missing"), [("<v></v>", True), ("<v>3</v>", False)])
+def test_a_formula_with_its_result_is_read(tmp_path, stored, is_missing):
+    ratings(2).assign(Q2=[1, "=A3"]).to_excel(tmp_path / "in.xlsx", index=False)
+    cell = f'<c r="B3" t="str"><f>A3</f>{stored}</c>'.encode()
+    with ZipFile(tmp_path / "in.xlsx") as source, ZipFile(tmp_path / "out.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(b'<c r="B3".*?</c>', cell, source.read(name)))
+    assert read_responses(tmp_path / "out.xlsx").Q2.isna().tolist() == [False, is_missing]
+
+
+def test_truth_values_and_ordered_numbers_keep_their_types(file, tmp_path):
+    assert ogive.read_table(file('[{"fixed": true}, {"fixed": false}]', "a.json")).fixed.sum() == 1
+    pd.DataFrame({"m": pd.Categorical([2, 4], ordered=True)}).to_feather(tmp_path / "key")
+    assert ogive.read_table(tmp_path / "key").m.sum() == 6
+
+
+def test_parquet_that_is_damaged_within(file):
+    contents = ratings().to_parquet()
+    with pytest.raises(InputError, match="damaged"):
+        read_responses(file(contents[:10] + bytes(190) + contents[200:]))
+
+
+def test_categories_saved_by_polars(tmp_path):
+    pl.from_pandas(worded(ratings(5))).cast(pl.Categorical).write_ipc(tmp_path / "data")
+    pd.testing.assert_frame_equal(read_responses(tmp_path / "data"), worded(ratings(5)))
 
 
 def test_a_parquet_index_is_no_item(tmp_path):

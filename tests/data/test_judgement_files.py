@@ -74,6 +74,21 @@ def test_a_no_break_space_makes_no_new_object(file):
         read_comparisons(file("chosen,notChosen\nOhio State,Yale\nYale,Ohio\xa0State\n"))
 
 
+@pytest.mark.parametrize(
+    ("label", "message"),
+    [("Yale.", "typography"), ("Yale\u200b", "typography"), ("#REF!", "formula")],
+)
+def test_a_slip_makes_no_new_object(file, label, message):
+    with pytest.raises(InputError, match=message):
+        read_comparisons(file(f"chosen,notChosen\nOhio,Yale\n{label},Ohio\n"))
+
+
+def test_ordered_categories_are_plain_labels(tmp_path):
+    pairs = pd.DataFrame({"object_a": ["A", "B"], "object_b": ["B", "C"], "winner": ["A", "C"]})
+    pairs.astype(pd.CategoricalDtype(ordered=True)).to_parquet(tmp_path / "pairs")
+    assert rows(read_comparisons(tmp_path / "pairs")) == rows(pairs)
+
+
 def test_rankings(file):
     frame = read_rankings(
         file('"","Race","Item","Rank"\n"1",1,"A",2\n,,,\n"2",1,"B",1\n'), ranking="race"

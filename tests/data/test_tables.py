@@ -1,9 +1,12 @@
 """Every way of writing the same answers gives the same fit, and mistakes are placed."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import ogive
@@ -27,6 +30,7 @@ def spelled(missing):
     return TABLE.map(lambda code: f" {code:.0f}", na_action="ignore").fillna(missing)
 
 
+ORDERED = pd.CategoricalDtype(WORDS, ordered=True)
 FORMS = {
     "array": (TABLE.to_numpy(), {}),
     "Fortran float32": (np.asfortranarray(TABLE, np.float32), {}),
@@ -39,12 +43,36 @@ FORMS = {
     "categorical": (TABLE.astype("category"), {}),
     "Polars": (pl.from_pandas(TABLE.astype("UInt16")), {}),
     "Polars, lazy": (pl.from_pandas(TABLE).lazy(), {}),
+    "Polars, 128 bits": (pl.from_pandas(TABLE).cast(pl.Int128), {}),
+    "pivoted": (pd.concat({"resp": TABLE}, axis=1), {}),
     "text": (spelled("N/A"), {}),
     "missing code": (TABLE.fillna(-99).astype(np.int16), {"na_codes": -99}),
     "missing codes as text": (TABLE.fillna(9), {"na_codes": ["9", "refused"]}),
     "missing text": (spelled("Refused"), {"na_codes": "refused"}),
     "words": (worded(TABLE), {"categories": WORDS}),
     "words in Polars": (pl.from_pandas(worded(TABLE)), {"categories": WORDS}),
+    "categorical words in Polars": (
+        pl.from_pandas(worded(TABLE)).cast(pl.Categorical),
+        {"categories": WORDS},
+    ),
+    "ordered words": (worded(TABLE).astype(ORDERED), {}),
+    "ordered words, with some for missing": (
+        worded(TABLE)
+        .fillna("Refused")
+        .astype(pd.CategoricalDtype([*WORDS, "N/A", "Refused"], ordered=True)),
+        {"na_codes": "Refused"},
+    ),
+    "Polars Enum": (pl.from_pandas(worded(TABLE)).cast(pl.Enum(WORDS)), {}),
+    "long Polars Enum": (
+        ogive.long_responses(
+            pl.from_pandas(with_ids(worded(TABLE)))
+            .unpivot(index="id")
+            .cast({"value": pl.Enum(WORDS)}),
+            item="variable",
+            response="value",
+        ),
+        {},
+    ),
     "words in capitals": (worded(TABLE), {"categories": [word.upper() for word in WORDS]}),
     "words with codes": (worded(TABLE), {"categories": dict(zip(WORDS, range(1, 6), strict=True))}),
     "words by item": (TABLE.assign(Q2=worded(TABLE).Q2), {"categories": {"Q2": WORDS}}),
@@ -125,6 +153,53 @@ def test_words_are_never_ordered_alphabetically():
         ogive.fit_dual(worded(TABLE))
 
 
+def test_an_ordered_covariate_is_no_item():
+    school = pd.Categorical(["lower", "upper"] * 150, ordered=True)
+    for table in (TABLE, worded(TABLE).astype(ORDERED)):
+        with pytest.raises(InputError, match="item 'school'"):
+            ogive.fit_dual(table.assign(school=school))
+    assert len(ogive.fit_dual(TABLE.assign(school=school), items=[*TABLE, "school"]).items) == 7
+
+
+def test_a_word_among_ordered_numbers_is_no_category():
+    def ordered(word):
+        return spelled(word).astype(pd.CategoricalDtype([" 1", " 2", " 3", " 4", " 5", word], True))
+
+    with pytest.warns(ogive.OgiveWarning, match="'None' was taken as missing"):
+        np.testing.assert_allclose(ogive.fit_dual(ordered("None")).persons.location, expected())
+    with pytest.raises(InputError, match="'Refused'"):
+        ogive.fit_dual(ordered("Refused"))
+
+
+def test_columns_with_levels_answer_to_their_whole_labels():
+    scales = pd.concat({"mood": TABLE.iloc[:, :4], "sleep": TABLE.iloc[:, 4:]}, axis=1)
+    bank = ogive.fit_dual(scales).bank
+    without_sleep = scales.mask(np.tile(np.arange(6) > 3, (300, 1)))
+    pd.testing.assert_frame_equal(bank.score(scales[["mood"]]), bank.score(without_sleep))
+    assert len(ogive.fit_dual(scales[["mood"]], items=scales.columns[:4]).items) == 4
+
+
+def test_a_series_of_identifiers_goes_by_position_with_an_unlabelled_table():
+    table = with_ids(TABLE)[::-1]
+    for answers in (table[list(TABLE)].to_numpy(), pl.from_pandas(table[list(TABLE)])):
+        assert ogive.fit_dual(answers, id=table.id).persons.person.tolist() == table.id.tolist()
+
+
+def test_a_dask_frame_keeps_its_names():
+    frame = pytest.importorskip("dask.dataframe").from_pandas(TABLE.iloc[:, ::-1], npartitions=2)
+    pd.testing.assert_frame_equal(ratings_bank().score(frame), ratings_bank().score(TABLE))
+
+
+def test_an_arrow_table_keeps_its_names():
+    table = pa.Table.from_pandas(ratings().iloc[:, ::-1])
+    pd.testing.assert_frame_equal(ratings_bank().score(table), ratings_bank().score(ratings()))
+
+
+def test_long_identifiers_beside_a_null_keep_their_digits():
+    table = pl.DataFrame({"id": [2**60 + 1, None], "Q1": [1, 2]})
+    assert ratings_bank().score(table).id[0] == 2**60 + 1
+
+
 def test_a_word_outside_the_categories_can_fail_only_its_row():
     table = with_cell(worded(ratings(8)), "Oftn")
     with pytest.raises(InputError, match=r"'Oftn' in row 5.*'Often'"):
@@ -145,6 +220,8 @@ def test_a_word_outside_the_categories_can_fail_only_its_row():
         (TABLE.assign(Q1=[[1]] * 300), {}, "one value per cell"),
         (TABLE, {"id": "who"}, "no column 'who'"),
         (TABLE, {"id": [1, 2]}, "2 values for 300 rows"),
+        (TABLE, {"id": pd.Series(range(300))[::-1]}, "another order"),
+        (SimpleNamespace(columns=["Q1"]), {}, "Convert it"),
         (TABLE, {"items": ["Q1", "Q9"]}, "no column 'Q9'"),
         (TABLE, {"items": ["Q1", "q1"]}, "twice"),
         (TABLE, {"id": "Q1", "items": list(TABLE)}, "both id and items"),

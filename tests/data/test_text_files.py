@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ogive import InputError, read_responses, read_table
-from ogive.data.files import text
+from ogive.data.files import decoding
 from ogive.data.files.output import write_csv
 
 CLEAN = "id,Q1,Q2,Q3\n007,1,2.5,3\nZoë,2,,1\nPeña,3,-0.25,2\n"
@@ -50,6 +50,8 @@ SAME = {
     "groups above the names": "Person,Mood,,Sleep\n" + CLEAN,
     "padded title": "Wave 2;;;\n;;;\n" + SEMICOLONS,
     "comments": "# Exported: today\n# Source: a, b\n" + CLEAN,
+    "units of dashes": CLEAN.replace("Q3\n", "Q3\n-,-,[-],\n"),
+    "a rule below the header": CLEAN.replace("Q3\n", "Q3\n----,--,--,--\n"),
     "NA": CLEAN.replace(",,", ",NA,"),
     "SPSS's full stop": CLEAN.replace(",,", ",.,"),
 }
@@ -72,6 +74,10 @@ def test_gives_the_clean_table(file, form):
         ("1,3,2\n2,1,3\n3,3,1\n", "holds answers"),
         ("id,Q1\na,1\nb,2\nTotal,3\n", "'Total' is a summary"),
         ("Q1;Q2\n1,5;1.234\n2,5;980\n", "'1.234'.*give decimal"),
+        ("Q1;Q2\n1,5;1.000\n2,5;2.000\n", "'1.000'.*give decimal"),
+        ('Q1,note\n1,5" disk\n2,"open\n3,x\n', "line 3 has a quotation mark"),
+        ("id,Q1\na,1\n".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
+        (CLEAN.encode("utf-16-be"), "UTF-16 without a byte-order mark"),
         (bytes(range(256)) * 8, "not text"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged"),
     ],
@@ -97,6 +103,22 @@ def test_options_override_what_is_detected(file):
     assert read_responses(grouped, decimal=",").to_numpy().tolist() == [[1234.5, 1000], [2.5, 980]]
     with pytest.raises(InputError, match="not utf-8"):
         read_responses(file(SAME["Windows-1252"]), encoding="utf-8")
+
+
+def test_utf16_without_a_mark_can_be_named(file):
+    table = read_responses(file(CLEAN.encode("utf-16-le")), encoding="utf-16-le")
+    pd.testing.assert_frame_equal(table, EXPECTED)
+
+
+@pytest.mark.parametrize("rows", ["-,-\n1,2\n1,-", "-,\n1,2\n2,3", "--,--\n+,--\n++,+"])
+def test_dashes_that_may_be_answers_are_a_person(file, rows):
+    assert len(read_responses(file(f"a,b\n{rows}"))) == 3
+
+
+def test_hyphens_are_no_person_where_there_is_an_identifier(file):
+    table = read_responses(file("who,b\n-,-\nAnn,2\nBo,-\n"), id="who")
+    assert table.who.tolist() == ["Ann", "Bo"]
+    assert "skipped" in table.attrs["notes"][1]
 
 
 def test_a_comma_that_may_mark_thousands_is_not_guessed(file):
@@ -138,13 +160,13 @@ def test_identifiers_stay_text_under_any_name(file):
 
 @pytest.mark.parametrize("block_size", [12, 20, 1 << 20])
 def test_separators_alone_are_a_person_only_between_rows(file, monkeypatch, block_size):
-    monkeypatch.setattr(text, "BLOCK_SIZE", block_size)
+    monkeypatch.setattr(decoding, "BLOCK_SIZE", block_size)
     table = read_responses(file("a,b\n1,2\n1,2\n" + ",\n" * 20 + "3,4\n" + ",\n" * 20))
     np.testing.assert_array_equal(table.a, [1, 1, *[np.nan] * 20, 3])
 
 
 def test_blocks_do_not_cut_quoted_line_breaks(file, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_SIZE", 50)
+    monkeypatch.setattr(decoding, "BLOCK_SIZE", 50)
     table = read_responses(file("id,Q\n" + "".join(f'"a\n{k}, ""b""",{k}\n' for k in range(99))))
     assert table.id.tolist() == [f'a\n{k}, "b"' for k in range(99)]
 
@@ -180,6 +202,11 @@ def test_formulas_are_written_as_text():
     firsts = [line.split(",")[0] for line in written(table).decode().splitlines()]
     assert firsts == ["'=a", "'=SUM(A1)", "'+x", "'-x", "'@x", "-5", "''=x"]
     assert written(table).count(b",-1.5\n") == 6
+
+
+def test_formulas_stay_text_after_spaces_and_in_names():
+    table = pd.DataFrame({"a;=b": [" =1", "＝1"], "n": [2**70, 1]})
+    assert written(table).decode() == f"\"a;=b\",n\n' =1,{2**70}\n'＝1,1\n"
 
 
 @given(

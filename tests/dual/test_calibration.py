@@ -178,3 +178,4 @@ def test_moderation_against_least_squares():
 
 def test_the_prior_helper_gives_the_articles_prior():
     assert ogive.dual.prior_from_limit(1, 5) == (5, 3)
+    assert ogive.dual.prior_from_limit(1, 1.013) == (45_467, 45_465)

@@ -197,3 +197,22 @@ def test_consecutive_numbers_as_categories_keep_their_values(ratings):
         assert fit.scale == (-2, 2)
         scores = fit.bank.score_array((ratings - 3).to_numpy())
         np.testing.assert_array_equal(scores.location, ogive.fit_dual(ratings).persons["location"])
+
+
+def test_a_slip_that_dominates_its_item_is_named():
+    table = ogive.dual.simulate(400, 8, "continuous", seed=1).responses.round().clip(0, 100)
+    assert not ogive.fit_dual(table).attention
+    table.iloc[3, 3] = 555
+    with pytest.warns(ogive.OgiveWarning, match="value 555 in row 4, item 'I4'"):
+        ogive.fit_dual(table)
+
+
+@pytest.mark.parametrize("model", ["graded", "continuous"])
+def test_booklets_that_rarely_meet_warn(model):
+    table = ogive.dual.simulate(1000, 9, model, locations=0, seed=1).responses.astype(float)
+    table.iloc[100:550, :3] = table.iloc[550:, 6:] = np.nan
+    assert not ogive.fit_dual(table).attention
+    with pytest.warns(
+        ogive.OgiveWarning, match="together: 9. The thinnest, 'I1' with 'I7', has 20 "
+    ):
+        ogive.fit_dual(table[80:])

@@ -75,6 +75,22 @@ def test_published_grid(model, n_items, cap):
     assert_close(np.column_stack(bank.score_array(answers)[:4]), expected, 1e-6)
 
 
+@pytest.mark.parametrize("seed", range(18))
+def test_any_fixed_grid_gives_its_full_sum(seed):
+    """The core sums over fewer variances than the grid has. Erratic persons strain that."""
+    rng = np.random.default_rng(seed)
+    n_items, nodes = rng.choice([3, 12, 40]), int(rng.choice([4, 15, 40, 90]))
+    cap, df, scale = rng.choice([0.5, 4, 500]), rng.choice([4.1, 5, 30]), rng.choice([0.01, 3])
+    data, answers = awkward_answers(MODELS[seed % 3], n_items, 4)
+    answers = np.vstack([answers, rng.permuted(answers, axis=0)])
+    answers = answers[~np.isnan(answers).all(axis=1)]
+    bank, saved = bank_of(data, quadrature=nodes, pdd_max=cap, prior_df=df, prior_scale=scale)
+    traits, v = np.linspace(-4, 4, nodes), np.linspace(0.02, cap, nodes)
+    weights = twins.log_variance_prior(saved, v)[:, None] - traits**2 / 2
+    expected = [twins.eap(saved, row, traits, v, weights) for row in answers]
+    assert_close(np.column_stack(bank.score_array(answers)[:4]), expected, 1e-6)
+
+
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("cap", [0.05, 4])
 def test_truncated_prior(model, cap):

@@ -80,6 +80,24 @@ static void check_fit(ogive_fit* fit, const ogive_responses* responses, const ch
   ogive_bank_free(bank);
 }
 
+static void check_total_intervals(const ogive_fit* fit) {
+  ogive_table* table;
+  const double *lower, *upper, *se, *total, *statistic;
+  OK(ogive_fit_table(fit, "persons", &table));
+  OK(ogive_table_numbers(table, "lower", &lower));
+  OK(ogive_table_numbers(table, "upper", &upper));
+  OK(ogive_table_numbers(table, "se", &se));
+  OK(ogive_table_numbers(table, "se_total", &total));
+  CHECK(total[0] > se[0] && fabs((upper[0] - lower[0]) / total[0] - 3.919928) < 1e-6);
+  ogive_table_free(table);
+  OK(ogive_fit_table(fit, "statistics", &table));
+  OK(ogive_table_numbers(table, "reliability_theta", &statistic));
+  CHECK(*statistic > 0.5 && *statistic < 1);
+  OK(ogive_table_numbers(table, "lr_df", &statistic));
+  CHECK(*statistic == kPersons);
+  ogive_table_free(table);
+}
+
 static void test_dual(void) {
   const char* const models[] = {"continuous", "binary", "graded"};
   for (int k = 0; k < 3; ++k) {
@@ -87,6 +105,7 @@ static void test_dual(void) {
     ogive_options* options = with_text("model", models[k]);
     ogive_fit* fit;
     OK(ogive_fit_dual(responses, options, &fit));
+    check_total_intervals(fit);
     read_table(fit, "correlations");
     read_table(fit, "thresholds");
     check_fit(fit, responses, "dual");
@@ -109,6 +128,7 @@ static void test_sdt(void) {
     ogive_options* options = with_text("method", methods[k]);
     OK(ogive_options_set_numbers(options, "m", m, kItems));
     OK(ogive_options_set_number(options, "key", 1));
+    OK(ogive_options_set_number(options, "columns_are_items", k % 2));
     if (k == 2) OK(ogive_options_set_texts(options, "groups", groups, kPersons));
     ogive_fit* fit;
     OK(ogive_fit_sdt(responses, options, &fit));
@@ -188,6 +208,30 @@ static void test_rasch_items(void) {
   ogive_table_free(rankings);
 }
 
+/* Every object is listed about equally often, so as ballots these rankings say less. */
+static void test_ballots(void) {
+  ogive_table* rankings = rankings_of(kNames, kItems);
+  double spreads[2];
+  for (int ballots = 0; ballots < 2; ++ballots) {
+    ogive_options* options;
+    ogive_fit* fit;
+    ogive_table* items;
+    const double* location;
+    OK(ogive_options_new(&options));
+    OK(ogive_options_set_number(options, "ballots", ballots));
+    OK(ogive_fit_rasch_cj(NULL, 0, NULL, rankings, NULL, options, &fit));
+    OK(ogive_fit_table(fit, "items", &items));
+    OK(ogive_table_numbers(items, "location", &location));
+    spreads[ballots] = 0;
+    for (size_t k = 0; k < kItems; ++k) spreads[ballots] += fabs(location[k]);
+    ogive_table_free(items);
+    ogive_fit_free(fit);
+    ogive_options_free(options);
+  }
+  CHECK(spreads[1] < spreads[0] / 2);
+  ogive_table_free(rankings);
+}
+
 static void test_rasch_persons(void) {
   static char buffers[kPersons][16];
   const char* ids[kPersons];
@@ -228,6 +272,27 @@ static void test_rasch_persons(void) {
   ogive_table_free(rankings);
 }
 
+static void test_long_numeric_labels_stay_distinct(void) {
+  const double a[] = {1234567890123451, 1234567890123452}, b[] = {a[1], a[0]};
+  const char* const* names;
+  ogive_table *comparisons, *items;
+  ogive_fit* fit;
+  ogive_options* options = with_text("objects", "items");
+  OK(ogive_options_set_number(options, "exact", 1));
+  OK(ogive_table_new(2, &comparisons));
+  OK(ogive_table_add_numbers(comparisons, "object_a", a));
+  OK(ogive_table_add_numbers(comparisons, "object_b", b));
+  OK(ogive_table_add_numbers(comparisons, "winner", a));
+  OK(ogive_fit_rasch_cj(NULL, 0, comparisons, NULL, NULL, options, &fit));
+  OK(ogive_fit_table(fit, "items", &items));
+  OK(ogive_table_texts(items, "item", &names));
+  CHECK(ogive_table_row_count(items) == 2 && strcmp(names[1], "1234567890123452") == 0);
+  ogive_table_free(items);
+  ogive_fit_free(fit);
+  ogive_table_free(comparisons);
+  ogive_options_free(options);
+}
+
 static void test_sparse_responses_match_dense(void) {
   ogive_responses* responses[2] = {simulated(3)};
   int64_t starts[kPersons + 1] = {0}, count = 0;
@@ -239,17 +304,17 @@ static void test_sparse_responses_match_dense(void) {
     starts[cell / kItems + 1] = count += !isnan(answers[cell]);
   }
   OK(ogive_responses_sparse(starts, items, values, kPersons, kItems, kNames, &responses[1]));
-  double rises[2];
+  double spreads[2];
   for (int k = 0; k < 2; ++k) {
     ogive_fit* fit;
     ogive_table* persons;
     OK(ogive_fit_dual(responses[k], NULL, &fit));
     ogive_responses_free(responses[k]);
     OK(ogive_fit_table(fit, "persons", &persons));
-    rises[k] = rise(persons, "location");
+    spreads[k] = rise(persons, "location");
     ogive_fit_free(fit);
   }
-  CHECK(fabs(rises[0] - rises[1]) < 1e-8);
+  CHECK(fabs(spreads[0] - spreads[1]) < 1e-8);
 }
 
 int main(void) {
@@ -257,6 +322,8 @@ int main(void) {
   test_sdt();
   test_rasch_items();
   test_rasch_persons();
+  test_ballots();
+  test_long_numeric_labels_stay_distinct();
   test_sparse_responses_match_dense();
   return 0;
 }

@@ -130,6 +130,7 @@ def test_the_library_has_a_soname_and_exports_only_its_interface(prefix, librari
     dynamic = run("readelf", "--dynamic", libraries / "libogive.so")
     assert f"[libogive.so.{ogive.__version__.rsplit('.', 1)[0]}]" in dynamic
     assert "python" not in dynamic
+    assert "NODELETE" in dynamic
     symbols = run("nm", "--dynamic", "--defined-only", libraries / "libogive.so").split()[2::3]
     declared = re.findall(r"OGIVE_API .*?(\w+)\(", (prefix / "include/ogive/ogive.h").read_text())
     assert {name for name in symbols if "5ogive" not in name} == set(declared)

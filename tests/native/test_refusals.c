@@ -84,6 +84,34 @@ static void test_tables_and_responses(void) {
   ogive_table_free(table);
 }
 
+static void test_limits(const char* path) {
+  enum { kItems = 2001 };
+  static double answers[4 * kItems];
+  ogive_responses* responses;
+  ogive_options* options;
+  ogive_table* table;
+  ogive_bank* bank;
+  ogive_fit* fit;
+  for (int cell = 0; cell < 4 * kItems; ++cell) answers[cell] = cell % 2;
+  REFUSED(ogive_responses_dense(answers, 1, 1000001, NULL, &responses), "limit");
+  OK(ogive_responses_dense(answers, 4, kItems, NULL, &responses));
+  REFUSED(ogive_fit_dual(responses, NULL, &fit), "2000 items");
+  OK(ogive_bank_load(path, &bank));
+  REFUSED(ogive_bank_plausible_values(bank, responses, (size_t)-1, 1, NULL, &table), "100000");
+  ogive_bank_free(bank);
+  ogive_responses_free(responses);
+
+  simulate(answers, 200, 6, 2);
+  OK(ogive_responses_dense(answers, 200, 6, NULL, &responses));
+  OK(ogive_options_new(&options));
+  OK(ogive_options_set_number(options, "quadrature", 401));
+  REFUSED(ogive_fit_dual(responses, options, &fit), "400");
+  OK(ogive_options_set_number(options, "threads", 1e10));
+  REFUSED(ogive_fit_dual(responses, options, &fit), "threads");
+  ogive_options_free(options);
+  ogive_responses_free(responses);
+}
+
 /* Tiny tables of awkward values give a fit or a refusal, and nothing else. */
 static void test_degenerate_data(void) {
   const double values[] = {0, 1, NAN, 2, 1e300, -1, INFINITY, 0.5};
@@ -127,6 +155,7 @@ int main(int argc, char** argv) {
   test_null_handles();
   for (int k = 1; k < argc; ++k) test_scoring(argv[k]);
   test_tables_and_responses();
+  test_limits(argv[1]);
   test_degenerate_data();
   return 0;
 }

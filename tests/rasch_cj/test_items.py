@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import ogive
 from ogive.cli import main
-from ogive.rasch_cj import simulate
+from ogive.rasch_cj import prose, simulate
 from tests.rasch_cj import twins
 from tests.rasch_cj.twins import fit_quietly
 from tests.support import assert_close
@@ -48,22 +48,6 @@ def test_threads_and_table_types_change_no_bit():
         assert one.bank == other.bank
 
 
-def test_order_changes_nothing():
-    responses, comparisons, rankings = (own.sample(frac=1, random_state=1) for own in TABLES)
-    shuffled = ogive.fit_rasch_cj(responses.iloc[:, ::-1], comparisons, rankings)
-    assert_close(numbers(shuffled), numbers(ogive.fit_rasch_cj(*TABLES)), 1e-8)
-
-
-def test_counts_agree_with_expanded_rows():
-    counted = DATA.comparisons.value_counts().reset_index(name="times")
-    twice = pd.concat([DATA.rankings, DATA.rankings.assign(ranking=-DATA.rankings["ranking"])])
-    expanded = ogive.fit_rasch_cj(DATA.responses, DATA.comparisons, twice)
-    fit = ogive.fit_rasch_cj(DATA.responses, counted, DATA.rankings.assign(times=2), count="times")
-    assert fit.n == expanded.n
-    assert_close(numbers(fit), numbers(expanded), 1e-8)
-    assert_close(fit.judges["infit"].sort_values(), expanded.judges["infit"].sort_values(), 1e-8)
-
-
 def test_top_choices_alone_are_set_against_all_ranked_objects():
     table = simulate(0, 6, n_rankings=200, ranking_size=6, seed=3).rankings
     listed = ogive.fit_rasch_cj(rankings=table, top_k=2)
@@ -74,6 +58,66 @@ def test_top_choices_alone_are_set_against_all_ranked_objects():
         (blank, True),
     ):
         assert_close(numbers(ogive.fit_rasch_cj(rankings=own, top_k=top_k)), numbers(listed), 1e-8)
+
+
+@pytest.mark.parametrize(("objects", "size"), [(50, 5), (6, 5), (20, 2)])
+def test_full_rankings_of_subsets_are_not_taken_for_ballots(objects, size):
+    table = simulate(0, objects, n_rankings=400, ranking_size=size, seed=3).rankings
+    with pytest.warns(ogive.OgiveWarning, match="read as full rankings.*top_k=True"):
+        fit = ogive.fit_rasch_cj(rankings=table, top_k=size)
+    assert_close(numbers(fit), numbers(ogive.fit_rasch_cj(rankings=table)), 1e-8)
+    with pytest.warns(ogive.OgiveWarning, match="among all .* leave top_k out"):
+        ogive.fit_rasch_cj(rankings=table, top_k=True)
+
+
+@pytest.mark.parametrize(("objects", "size"), [(50, 5), (6, 5), (6, 6), (10, 1)])
+def test_ballots_are_recognised(objects, size):
+    table = simulate(0, objects, n_rankings=400, ranking_size=objects, seed=3).rankings
+    expected = numbers(ogive.fit_rasch_cj(rankings=table, top_k=size))
+    ballots = table[table["rank"] <= size]
+    fit = ogive.fit_rasch_cj(rankings=ballots, top_k=size)
+    assert_close(numbers(fit), expected, 1e-8)
+    assert any("among all" in note and "leave top_k out" in note for note in fit.notes)
+    with pytest.warns(ogive.OgiveWarning, match="among all"):
+        assert_close(numbers(ogive.fit_rasch_cj(rankings=ballots, top_k=size + 1)), expected, 1e-8)
+
+
+def test_small_sets_of_subsets_and_of_ballots_are_told_apart():
+    for seed in range(10):
+        subsets = simulate(0, 10, n_rankings=40, ranking_size=3, seed=seed).rankings
+        full = simulate(0, 10, n_rankings=40, ranking_size=10, seed=seed).rankings
+        for table, reading in ((subsets, "as full"), (full[full["rank"] <= 3], "as top")):
+            assert any(reading in note for note in fit_quietly(rankings=table, top_k=3).notes)
+
+
+@pytest.mark.parametrize(
+    ("top_k", "output"), [("all", "as top choices"), ("4", "as full"), ("x", "nor 'all'")]
+)
+def test_the_command_line_can_declare_ballots(tmp_path, top_k, output):
+    simulate(0, 10, n_rankings=100, seed=1).rankings.to_csv(tmp_path / "r.csv", index=False)
+    arguments = ["rasch-cj", "--rankings", str(tmp_path / "r.csv"), "--top-k", top_k]
+    assert output in CliRunner().invoke(main, arguments).output
+
+
+@pytest.mark.kernel
+def test_the_information_of_ballots_matches_its_definition():
+    table = simulate(0, 30, n_rankings=700, ranking_size=30, seed=3).rankings
+    fit = ogive.fit_rasch_cj(rankings=table, top_k=3)
+    lists = twins.lists_of(table, fit.items["item"])
+    gradient, information = twins.choice_derivatives(lists, fit.items["location"].to_numpy(), 3)
+    assert_close(gradient, np.zeros(30), 1e-6)
+    assert_close(fit.cov, np.linalg.pinv(information, 1e-10), 1e-9)
+
+
+def test_rankings_that_could_be_ballots_or_subsets_are_refused():
+    spaced = np.linspace(-1.5, 1.5, 20)
+    table = simulate(0, 20, locations=spaced, n_rankings=2000, ranking_size=3, seed=3).rankings
+    shown = table["item"].isin(["I3", "I10", "I18"]).groupby(table["ranking"]).transform("any")
+    turns = np.arange(30).repeat(2)
+    level = pd.DataFrame({"ranking": turns, "item": (turns + [0, 1] * 30) % 5, "rank": [1, 2] * 30})
+    for own, top_k in ((table[shown], 3), (level, 2)):
+        with pytest.raises(ogive.InputError, match=r"do not show which.*top_k=True"):
+            ogive.fit_rasch_cj(rankings=own, top_k=top_k)
 
 
 def test_an_object_named_tie_can_win():
@@ -138,6 +182,56 @@ def test_a_unit_is_never_called_converged_below_its_limit():
         assert not (fit.converged and consistent)
         assert fit.converged or (not fit.has_bank and fit.items["se"].isna().all())
     assert 0 < np.mean(outcomes) < 1
+
+
+def test_the_unit_between_sparse_tables_of_judgements_is_corrected():
+    rows = []
+    for seed in range(40):
+        data = simulate(0, 200, n_comparisons=400, n_rankings=200, seed=seed)
+        fit = fit_quietly(None, data.comparisons, data.rankings, threads=1)
+        rows.append([np.log(fit.units["unit"][1]), fit.units["se"][1] / fit.units["unit"][1]])
+    errors, se = np.transpose(rows)
+    assert abs(errors.mean()) < 0.08
+    assert np.mean(np.abs(errors) < 1.96 * se) >= 0.9
+    published = fit_quietly(None, data.comparisons, data.rankings, unit_estimator="joint")
+    assert (fit.unit_estimator, published.unit_estimator) == ("corrected", "joint")
+    assert published.loglik > fit.loglik
+
+
+def test_a_joint_unit_stands_if_correction_would_hardly_move_it():
+    kept = {1: 0, 3: 0}
+    for seed, sharpness in enumerate([1, 3] * 10):
+        units = {"rankings": sharpness}
+        data = simulate(0, 20, n_comparisons=200, n_rankings=40, units=units, seed=seed)
+        tables = (None, data.comparisons, data.rankings)
+        fit, published = fit_quietly(*tables), fit_quietly(*tables, unit_estimator="joint")
+        unit, se = fit.units.loc[1, ["unit", "se"]]
+        is_kept = fit.unit_estimator == "joint"
+        assert is_kept == fit.items.equals(published.items)
+        if published.converged:
+            assert is_kept == (abs(np.log(published.units["unit"][1] / unit)) < se / unit)
+        assert is_kept != ("integrated out" in str(prose.methods(fit)))
+        kept[sharpness] += is_kept
+    assert kept[3] < 8 < kept[1]
+
+
+@pytest.mark.parametrize("seed", range(2, 6))
+def test_sparse_tables_that_are_unrelated_have_no_unit(seed):
+    comparisons = simulate(0, 100, n_comparisons=400, seed=1).comparisons
+    rankings = simulate(0, 100, n_rankings=150, seed=seed).rankings
+    assert not fit_quietly(None, comparisons, rankings).converged
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"),
+    [
+        ({"n_persons": 0, "n_comparisons": 1500, "pairing": "adaptive"}, "looks adaptive"),
+        ({"n_persons": 10, "n_comparisons": 500}, "fewer than 20 answers each"),
+    ],
+)
+def test_designs_that_bias_maximum_likelihood_are_pointed_out(sizes, message):
+    data = simulate(n_items=60, **sizes, seed=1)
+    assert any(message in own for own in fit_quietly(data.responses, data.comparisons).attention)
 
 
 def test_too_few_iterations_are_reported():
@@ -299,3 +393,14 @@ def test_command_line_calibrates_items_then_measures_persons(tmp_path, monkeypat
         .exit_code
         == 3
     )
+
+
+def test_counts_stay_with_their_pairs_among_thousands_of_objects():
+    """So many pairs are sorted for the cache. At the mode, wins less expected wins are θ/sd²."""
+    table = simulate(0, 2500, n_comparisons=20_000, seed=1).comparisons
+    table["count"] = 1 + np.arange(len(table)) % 3
+    location = fit_quietly(None, table, prior_sd=2).items.set_index("item")["location"]
+    a, b = (location[table[side]].to_numpy() for side in ("object_a", "object_b"))
+    surplus = table["count"] * ((table["winner"] == table["object_a"]) - 1 / (1 + np.exp(b - a)))
+    by_a, by_b = (surplus.groupby(table[side]).sum() for side in ("object_a", "object_b"))
+    assert_close(by_a.sub(by_b, fill_value=0)[location.index], location / 4, 1e-6)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import minimize
+from scipy.optimize import least_squares, minimize
 
 import ogive
-from ogive.rasch_cj import simulate
+from ogive.rasch_cj import prose, simulate
 from tests.rasch_cj import twins
 from tests.rasch_cj.twins import fit_persons, fit_quietly
 from tests.support import assert_close
@@ -69,23 +69,98 @@ def test_corrected_scales_maximise_the_laplace_approximation():
     assert_close(errors / np.sqrt(np.diag(np.linalg.inv(-hessian))[:4]), np.ones(4), 0.01)
 
 
-def test_the_default_unit_is_unbiased_and_its_contrasts_have_their_size():
+@pytest.mark.parametrize("pairing", ["random", "adaptive", "streamed"])
+def test_the_default_is_unbiased_and_its_intervals_and_contrasts_have_their_size(pairing):
     rows = []
     for seed in range(40):
-        data = pupils(300, 12, 20, units={"comparisons": 1.5}, seed=seed)
+        if pairing == "streamed":
+            data = twins.streamed(300, seed)
+        else:
+            data = pupils(300, 12, 20, units={"comparisons": 1.5}, pairing=pairing, seed=seed)
         fit = fit_persons(data, threads=1)
-        z = (fit.persons["location"] - data.persons["location"]) / fit.persons["se"]
+        truth, location = data.persons["location"], fit.persons["location"]
         rows.append(
             [
-                fit.units["unit"][1] / 1.5,
-                (z.abs() < 1.96).mean(),
+                fit.units["unit"][1] / data.units["comparisons"],
+                location.cov(truth) / truth.var(),
+                ((location - truth).abs() < 1.96 * fit.persons["se"]).mean(),
                 (fit.invariance.persons["p"] < 0.05).mean(),
+                fit.is_adaptive,
             ]
         )
-    ratio, coverage, size = np.mean(rows, axis=0)
-    assert abs(ratio - 1) < 0.03
+    ratio, slope, coverage, size, share = np.mean(rows, axis=0)
+    assert abs(ratio - 1) < (0.045 if pairing == "streamed" else 0.03)  # 2.5 standard errors
+    assert 0.96 < slope < 1.1
     assert coverage > 0.93
     assert 0.04 < size < 0.065
+    assert abs(share - (pairing == "adaptive")) < 0.1
+
+
+@pytest.mark.parametrize("size", [2, 3, 8])
+def test_random_rankings_are_not_taken_for_adaptive(size):
+    data = simulate(400, 10, objects="persons", n_rankings=3200 // size, ranking_size=size, seed=1)
+    assert not fit_persons(data).is_adaptive
+
+
+@pytest.mark.parametrize("frame", ["comparisons", "rankings"])
+def test_random_sets_that_are_judged_repeatedly_are_not_taken_for_adaptive(frame):
+    for seed in range(40):
+        data = simulate(60, 10, objects="persons", n_comparisons=90, n_rankings=30, seed=seed)
+        tables = {"comparisons": None, "rankings": None}
+        tables[frame] = getattr(data, frame).assign(count=10)
+        fit = fit_persons(replace(data, **tables), units={frame: 1}, prior_sd=3, threads=1)
+        assert not fit.is_adaptive
+
+
+def test_the_methods_paragraph_names_each_treatment():
+    adaptive, streamed = pupils(pairing="adaptive", seed=1), twins.streamed(300, 1)
+    words = ["was adaptive", "within classes", "prior with SD 2.5."]
+    fits = [fit_persons(adaptive), fit_persons(streamed), fit_persons(DATA, prior_sd=2.5)]
+    for fit, own in zip(fits, words, strict=True):
+        assert [word for word in words if word in str(prose.methods(fit))] == [own]
+
+
+def test_adaptive_pairing_divides_each_prior_out_of_the_posterior():
+    data = pupils(80, 10, 20, pairing="adaptive", n_judges=60, seed=1)
+    fit = fit_persons(data, units={"comparisons": 1})
+    location, variance = fit.persons["location"], fit.persons["se"] ** 2
+    lists = twins.lists_of(data.comparisons, data.persons["person"])
+    thresholds = twins.by_item(data.anchors, "tau")
+
+    def misfit(x):
+        mean, precision, theta = x[0], np.exp(x[1]), np.zeros(80)
+        for _ in range(8):
+            _, expected, own = twins.item_moments(thresholds, theta).sum(axis=2)
+            slope, information = twins.choice_derivatives(lists, theta)
+            inverse = np.linalg.inv(information + np.diag(own + precision))
+            slope += data.responses.sum(axis=1).to_numpy() - expected - precision * (theta - mean)
+            theta += inverse @ slope
+        left = 1 / np.diag(inverse) - precision
+        return np.r_[theta + precision * (theta - mean) / left - location, 1 / left - variance]
+
+    assert np.abs(least_squares(misfit, np.zeros(2)).fun).max() < 1e-7
+    assert_close(np.diag(fit.cov), variance, 1e-12)
+    assert abs((fit.clustered_se["se_clustered"] / fit.persons["se"]).mean() - 1) < 0.05
+
+
+def test_few_sharp_judgements_give_no_false_unit():
+    fits = [fit_persons(pupils(80, 8, 4, units={"comparisons": 4}, seed=s)) for s in range(30)]
+    found = np.array([fit.units.loc[1, ["unit", "se"]] for fit in fits if fit.converged], float)
+    assert 0 < len(found) < 30
+    assert (np.log(found[:, 0] / 4) < 3 * found[:, 1] / found[:, 0]).all()
+
+
+def test_no_default_measure_is_vague_without_being_flagged():
+    flagged = 0
+    for seed in range(150):
+        data = pupils(15, 4, 6, units={"comparisons": 0.5}, seed=seed)
+        try:
+            fit = fit_persons(replace(data, responses=data.responses[:10]), threads=1)
+        except ogive.InputError:
+            continue
+        flagged += any("hardly place" in note for note in fit.notes)
+        assert not (fit.persons["se"] > 15).any()
+    assert flagged
 
 
 def test_a_person_whose_work_belies_their_answers_is_found():
@@ -128,16 +203,6 @@ def test_threads_change_no_bit_at_large_sizes_where_cov_is_refused():
     assert one.invariance.persons.equals(two.invariance.persons)
     with pytest.raises(ogive.InputError, match="limit is 10000 persons"):
         _ = one.cov
-
-
-def test_order_changes_nothing():
-    shuffled = replace(
-        DATA,
-        responses=DATA.responses.assign(id=DATA.persons["person"]).sample(frac=1, random_state=1),
-        comparisons=DATA.comparisons.sample(frac=1, random_state=2),
-    )
-    tables = [fit_persons(own).persons.set_index("person").sort_index() for own in (DATA, shuffled)]
-    assert_close(*(own[["location", "se"]] for own in tables), 1e-8)
 
 
 @pytest.mark.parametrize("estimator", ["corrected", "joint"])

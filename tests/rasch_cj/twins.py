@@ -2,6 +2,7 @@
 
 import itertools
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,18 @@ def fit_quietly(*tables, **options):
 def fit_persons(data, **options):
     options = {"objects": "persons", "anchors": data.anchors, **options}
     return fit_quietly(data.responses, data.comparisons, data.rankings, **options)
+
+
+def streamed(count, seed):
+    """Pupils who are compared within classes of 25, which were set by ability."""
+    data = ogive.rasch_cj.simulate(count, 10, seed=seed)
+    random, ability = np.random.default_rng([seed, 1]), data.persons["location"].to_numpy()
+    classes = np.argsort(ability + random.normal(0, 0.7, count))[: count // 25 * 25].reshape(-1, 25)
+    a, b = np.vstack([random.permuted(classes, axis=1)[:, :24] for _ in range(20)]).reshape(-1, 2).T
+    winner = np.where(ability[a] - ability[b] > random.logistic(size=len(a)), a, b)
+    names = data.persons["person"].to_numpy()
+    sides = {"object_a": names[a], "object_b": names[b], "winner": names[winner]}
+    return replace(data, comparisons=pd.DataFrame(sides))
 
 
 def by_item(table, column):
@@ -91,9 +104,9 @@ def choice_loglik(lists, eta, places=None):
     return terms[:, :places].sum()
 
 
-def choice_derivatives(lists, eta):
+def choice_derivatives(lists, eta, places=None):
     gradient, information = np.zeros(len(eta)), np.zeros((len(eta), len(eta)))
-    for stage in range(lists.shape[1] - 1):
+    for stage in range(places or lists.shape[1] - 1):
         left = lists[:, stage:]
         chances = np.exp(eta[left] - np.logaddexp.reduce(eta[left], axis=1, keepdims=True))
         np.add.at(gradient, left[:, 0], 1)

@@ -176,3 +176,13 @@ def test_pyplot_is_never_loaded():
         "assert 'matplotlib' not in sys.modules; fit.report(); fit.plot()._repr_png_()\n"
         "assert 'matplotlib.pyplot' not in sys.modules",
     )
+
+
+@pytest.mark.parametrize("constant", [False, True])
+def test_the_dual_summary_answers_with_the_simulated_test(constant):
+    """With so few items, Q is below its degrees of freedom whether or not variances differ."""
+    fit = ogive.fit_dual(ogive.dual.simulate(500, 8, constant_pdd=constant, seed=1).responses)
+    p = fit.bootstrap_q()["p"]
+    assert fit.lr_test["z"] < 0
+    assert (p > 0.05) == constant
+    assert f"{p:.3f}, from 199 samples" in fit.summary()

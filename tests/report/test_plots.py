@@ -187,3 +187,12 @@ def test_sdt_points_are_shares_right(trials):
     fit = ogive.fit_sdt(table, 4, trials=trials if trials > 1 else None)
     (axes,) = fit.plot("curves", items="I6").axes
     assert_points_are_band_means(axes, fit.persons, table["I6"] / trials)
+
+
+def test_a_weak_item_does_not_squash_the_threshold_map():
+    loadings = [0.7, -0.7, 0.6, 0.1, 0.5, 0.8]
+    fit = ogive.fit_dual(
+        ogive.dual.simulate(2000, 6, loadings=loadings, locations=0, seed=1).responses
+    )
+    assert fit.plot("thresholds").axes[0].get_xlim() == (-8, 8)
+    assert fit.plot("thresholds", items="I4").axes[0].get_xlim()[1] > 8

@@ -239,3 +239,9 @@ def test_tasks_take_options_and_categories_for_all_items():
         sdt.fit_tasks(words, 4, tasks, categories={item: ["miss", "hit"] for item in words}),
     ):
         pd.testing.assert_frame_equal(fits["b"].items, expected)
+
+
+def test_an_array_of_trials_pairs_with_shuffled_rows_by_position():
+    counts = sdt.simulate(60, 5, trials=9, seed=1).responses.sample(frac=1, random_state=1)
+    fit = ogive.fit_sdt(counts, 4, trials=np.full(counts.shape, 9))
+    assert fit.bank == ogive.fit_sdt(counts, 4, trials=9).bank

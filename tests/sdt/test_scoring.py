@@ -17,6 +17,7 @@ BANKS = {
     "long": (np.linspace(-2, 1, 401), 1),
     "wide": (np.linspace(-9, 9, 30), 3),
     "far clusters": ([-11, -10, -10.5, 9, 10, 11], 3),
+    "wide prior": (np.linspace(-2, 1, 10), 5),
     "narrow prior": (np.linspace(-2, 1, 10), 0.01),
 }
 
@@ -67,14 +68,33 @@ def test_estimates_solve_their_equations(name, missing):
 
 @pytest.mark.kernel
 @pytest.mark.parametrize("estimator", ESTIMATORS)
-@pytest.mark.parametrize("name", ["short", "usual", "long"])
-def test_tables_agree_with_direct_evaluation(name, estimator):
-    bank, responses, *_ = case(name, 0.2)
-    tabulated = bank.score(responses, estimator=estimator)
-    direct = sdt.score_counts(bank, responses, 1, estimator=estimator)
-    np.testing.assert_allclose(
-        tabulated[["location", "se"]], direct[["location", "se"]], rtol=0, atol=1e-8
-    )
+@pytest.mark.parametrize("trials", [1, 12, 10**5])
+@pytest.mark.parametrize("name", ["short", "usual", "long", "wide"])
+def test_tables_agree_with_direct_evaluation(name, trials, estimator):
+    b, sd = BANKS[name]
+    m = np.resize([2, 3, 4, 1000, 8], len(b))
+    data = sdt.simulate(40, m=m, locations=b, person_sd=2, trials=trials, missing=0.2, seed=3)
+    counts = data.responses.copy()
+    counts.iloc[0], counts.iloc[1] = 0, trials
+
+    def score(unanswered):
+        """Over 5,000 items are scored directly."""
+        extra = pd.DataFrame(
+            {"item": [f"x{k}" for k in range(unanswered)], "m": 2, "location": 0.0}
+        )
+        items = pd.concat([data.items[list(extra)], extra]) if unanswered else data.items
+        bank = ogive.Bank.from_table(items, person_mean=0.3, person_sd=sd)
+        table = pd.DataFrame(
+            counts.reindex(columns=items["item"]).to_numpy(float), columns=items["item"]
+        )
+        if trials == 1:
+            return bank.score(table, estimator=estimator)
+        return sdt.score_counts(bank, table, trials, estimator=estimator)
+
+    tabulated, direct = score(0), score(5001)
+    np.testing.assert_array_equal(tabulated["status"], direct["status"])
+    np.testing.assert_allclose(tabulated["location"], direct["location"], rtol=0, atol=1e-8)
+    np.testing.assert_allclose(tabulated["se"], direct["se"], rtol=0, atol=1e-8)
 
 
 @pytest.mark.kernel

@@ -1,6 +1,8 @@
 """Grids, user functions, failures and the results folder."""
 
 import os
+import random
+import sys
 import warnings
 from types import SimpleNamespace
 
@@ -8,11 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 import ogive
 from ogive.cli import main
 from ogive.study import Estimate, NotConverged
 from ogive.study.store import open_store
+
+OUTSIDE = np.random.default_rng(1)
 
 
 def sample_mean(rng, n=10, shift=0):
@@ -39,6 +44,8 @@ def run(out=None, **fields):
         ({"fixed": {"pdd_max": -1}}, "pdd_max"),
         ({"fixed": {"n_items": 5}, "factors": {"n_items": [6]}}, "Keep one"),
         ({"factors": {"n_persons": range(3, 2000), "n_items": range(3, 99)}}, "limits"),
+        ({"factors": {"n_items": [10, 2001]}}, "n_items is 2001"),
+        ({"recipe": lambda rng: {"x": OUTSIDE.normal()}}, "generator through 'OUTSIDE'"),
         ({"recipe": "sdt", "factors": {"m": [2, 1]}}, "m=1 is impossible"),
         ({"recipe": "sdt", "fixed": {"method": "em"}}, "method is 'em'"),
         ({"recipe": "irt"}, "recipe is 'irt'"),
@@ -159,6 +166,93 @@ def test_a_changed_study_is_not_mixed_in(change, named, tmp_path):
         run(tmp_path, **{"recipe": defined(SOURCE)} | change)
     unrelated = "# a comment\nrandom = 'named like an attribute that draw reads'"
     assert run(tmp_path, recipe=defined(unrelated + SOURCE)).n_run == 0
+
+
+def test_a_recipe_may_use_a_class_with_descriptors(tmp_path):
+    source = """
+import functools
+class Unit:
+    def __get__(self, instance, owner): return 1.0
+class Design:
+    unit = Unit()
+    @functools.cached_property
+    def shift(self): return 1.5
+design = Design()
+def draw(rng): return {"x": rng.random() + design.shift * design.unit}
+"""
+    recipe = defined(source)
+    assert [run(tmp_path, recipe=recipe).n_run for _ in range(2)] == [5, 0]
+    with pytest.raises(ogive.InputError, match="differs in"):
+        run(tmp_path, recipe=defined(source.replace("1.5", "2.5")))
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "import numpy\nV = 1\nf = numpy.vectorize(lambda x: x + V)",
+        "def f(x): return f.shift\nf.shift = 1",
+    ],
+)
+def test_values_behind_wrappers_and_attributes_count(helper, tmp_path):
+    source = helper + "\ndef draw(rng): return {'x': float(f(0))}"
+    run(tmp_path, recipe=defined(source))
+    with pytest.raises(ogive.InputError, match="differs in"):
+        run(tmp_path, recipe=defined(source.replace("= 1", "= 2")))
+
+
+def test_a_helper_that_is_imported_inside_the_recipe_counts(tmp_path, monkeypatch):
+    def recipe(rng):
+        from own_helpers import shift
+
+        return {"x": shift()}
+
+    (tmp_path / "own_helpers.py").write_text("def shift(): return 0")
+    monkeypatch.syspath_prepend(tmp_path)
+    run(tmp_path / "out", recipe=recipe)
+    (tmp_path / "own_helpers.py").write_text("def shift(): return 0.5")
+    monkeypatch.delitem(sys.modules, "own_helpers")
+    with pytest.raises(ogive.InputError, match="differs in: 'shift'"):
+        run(tmp_path / "out", recipe=recipe)
+
+
+def test_a_value_that_is_read_twice_counts_both_times(tmp_path):
+    source = "A, B = [1], [2]\nPICKED = A\ndef draw(rng): return {'x': A[0] + B[0] + PICKED[0]}"
+    run(tmp_path, recipe=defined(source))
+    with pytest.raises(ogive.InputError, match="differs in: 'PICKED'"):
+        run(tmp_path, recipe=defined(source.replace("= A", "= B")))
+
+
+def test_ogives_own_objects_count_by_their_contents(tmp_path):
+    data = ogive.sdt.simulate(100, 6)
+    fit = ogive.fit_sdt(data.responses, 4)
+
+    def recipe(rng):
+        return {"x": len(data.bank.item_names) + fit.person_sd}
+
+    assert [run(tmp_path, recipe=recipe).n_run for _ in range(2)] == [5, 0]
+    fit = ogive.fit_sdt(data.responses[:80], 4)
+    with pytest.raises(ogive.InputError, match="differs in: 'fit'"):
+        run(tmp_path, recipe=recipe)
+
+
+def test_the_processs_own_generators_give_each_replicate_its_own_draws(tmp_path):
+    frozen, gauss = stats.t(3), random.gauss
+
+    def recipe(rng):
+        return {"scipy": frozen.rvs(), "python": gauss(), "numpy": np.random.normal()}
+
+    before = np.random.get_state()[1].tolist(), random.getstate()
+    here = run(tmp_path, recipe=recipe).replicates
+    assert (np.random.get_state()[1].tolist(), random.getstate()) == before
+    assert here[["scipy", "python", "numpy"]].stack().nunique() == 15
+    pd.testing.assert_frame_equal(run(recipe=recipe, workers=2).replicates, here, check_exact=True)
+    frozen.rvs()
+    assert run(tmp_path, recipe=recipe).n_run == 0
+
+
+def test_huge_levels_and_measures_still_give_a_table(tmp_path):
+    study = run(tmp_path, recipe=lambda rng, x: {"y": 1e308 / x}, factors={"x": [1, 10**200]})
+    assert list(study.table["n_used"]) == [0, 5]
 
 
 def test_changed_settings_get_their_own_results(tmp_path):

@@ -48,24 +48,23 @@ def draw_dual(seed, missing):
 
 
 def draw_rasch(seed, missing):
-    items = {"locations": np.linspace(-1, 1, 16), "n_categories": 3}
-    return ogive.rasch_cj.simulate(150, 16, missing=missing, seed=seed, **items).responses
+    items = {"locations": np.linspace(-1, 1, 8), "n_categories": 3}
+    return ogive.rasch_cj.simulate(150, 8, missing=missing, seed=seed, **items).responses
 
 
 @pytest.mark.parametrize("missing", [0, 0.3, 0.88])
-def test_rasch_is_the_quadratic_form_in_the_thresholds_covariance(missing):
-    answers = ogive.rasch_cj.simulate(900, 30, n_categories=3, missing=missing, seed=3).responses
+def test_rasch_is_the_quadratic_form_in_the_slopes_of_warms_estimate(missing):
+    sizes = {"n_categories": [2, 3, 4] * 4, "missing": missing}
+    answers = ogive.rasch_cj.simulate(2000, 12, **sizes, seed=3).responses
     fit = ogive.fit_rasch_cj(answers)
-    thresholds = fit.thresholds["threshold"].to_numpy().reshape(30, 2)
-    for row in np.flatnonzero(fit.persons["location"].notna())[:20]:
-        steps = fit.persons["location"][row] - thresholds
-        p = np.exp(np.column_stack([np.zeros(30), steps.cumsum(axis=1)]))
-        p /= p.sum(axis=1, keepdims=True)
-        centred = p * (np.arange(3) - (p @ np.arange(3))[:, None])
-        weights = np.column_stack([centred[:, 1:].sum(axis=1), centred[:, 2]])
-        weights = (weights * answers.loc[row].notna().to_numpy()[:, None]).ravel()
-        expected = weights @ fit.cov.to_numpy() @ weights / weights.sum() ** 2
-        assert added(fit)[row] == pytest.approx(expected, rel=0.05, abs=1e-6)
+
+    def measures(move):
+        bank = ogive.Bank.from_table(fit.anchors.assign(tau=fit.anchors["tau"] + move))
+        return bank.score_array(answers[:60]).location
+
+    slopes = np.array([measures(e) - measures(-e) for e in 1e-3 * np.eye(24)]) / 2e-3
+    expected = (slopes * (fit.cov.to_numpy() @ slopes)).sum(axis=0)
+    np.testing.assert_allclose(added(fit)[:60], expected, rtol=1e-4)
 
 
 def test_rasch_includes_the_error_of_a_later_tests_unit():
@@ -77,7 +76,7 @@ def test_rasch_includes_the_error_of_a_later_tests_unit():
     later = [fit.persons.assign(added=added(fit)).query("test == 'b'") for fit in fits]
     claimed = pd.concat(later).groupby("raw")["added"].mean()
     spread = pd.concat(tables, axis=1).var(axis=1)
-    np.testing.assert_allclose(claimed[[2, 8, 24, 30]], spread[[2, 8, 24, 30]], rtol=0.3)
+    np.testing.assert_allclose(claimed[[1, 4, 12, 15]], spread[[1, 4, 12, 15]], rtol=0.3)
 
 
 def test_a_dual_fits_intervals_use_the_total_error():

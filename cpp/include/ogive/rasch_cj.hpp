@@ -24,7 +24,7 @@ namespace ogive::rasch_cj {
 /// The most rows of a dense matrix: thresholds in item mode, and persons in `covariance`.
 inline constexpr std::size_t kMaxDense = 10'000;
 inline constexpr std::size_t kMaxTests = 500;
-/// The `top_k` that takes every ranked row as a choice, however long its ranking.
+/// The `top_k` that takes every ranked row as a choice, by default among every ranked object.
 inline constexpr int kEveryPlace = std::numeric_limits<int>::max();
 
 struct Test {
@@ -77,13 +77,13 @@ struct Anchor {
 
 struct Options {
   std::string objects = "items";             ///< or "persons": what was judged
-  std::string unit_estimator = "corrected";  ///< or "joint"; person mode only
+  std::string unit_estimator = "corrected";  ///< or "joint", the published estimator
   std::string winner_is = "higher";          ///< or "lower"
   std::vector<std::string> fixed_units;      ///< frames whose unit is 1
   std::vector<Anchor> anchors;
   /// Above 0, only this many places of a ranking are in order, and its other objects lie below
-  /// them. If the longest ranking has exactly this many rows and no rank is NaN, the others are all
-  /// the objects that any ranking mentions.
+  /// them. If no ranking has more rows and no rank is NaN, the data must show
+  /// whether the rankings are choices among every ranked object, or full rankings of subsets.
   int top_k = 0;
   double prior_sd = std::numeric_limits<double>::infinity();
   std::vector<std::string> declared_items;  ///< those not searched for stray and negative codes
@@ -108,7 +108,10 @@ struct Overview {
   std::int64_t persons = 0, comparisons = 0, rankings = 0;
   std::int64_t contrasts = 0;  ///< item mode
   bool has_judges = false;
-  bool is_exact = true;  ///< whether standard errors are exact, rather than sampled
+  bool is_corrected = false;  ///< whether units were estimated with the locations integrated out
+  bool is_adaptive = false;   ///< whether persons were placed as adaptive pairing requires
+  bool has_classes = false;   ///< whether the units allow for classes of unequal ability
+  bool is_exact = true;       ///< whether standard errors are exact, rather than sampled
 };
 
 /// A calibration. Results are computed when asked for, from any thread.

@@ -36,6 +36,8 @@ struct SparseRows {
 /// The factories borrow the caller's memory; `copy` gives responses that own theirs.
 class OGIVE_API Responses {
  public:
+  /// Refuses sizes past the limits, before anything is spent on each column.
+  static void check_size(std::size_t persons, std::size_t items);
   Responses() = default;
   static Responses dense(std::size_t persons, std::vector<Column> columns);
   static Responses row_major(const double* values, std::size_t persons, std::size_t items);

@@ -40,9 +40,16 @@ Bank Bank::load(const fs::path& path) {
 
 void Bank::save(const fs::path& path) const {
   const std::string text = to_json();
+  if (text.size() > kMaxFileBytes) {
+    refuse("The bank would take over ", kMaxFileBytes >> 20,
+           " MB, the limit for a file. Split it.");
+  }
+  if (fs::is_other(path)) {
+    refuse(path.string(), " is a device or a pipe, which saving would replace. Name a file.");
+  }
   const fs::path target = fs::weakly_canonical(path);
-  fs::path temporary = target;
-  temporary += message(".", std::random_device()(), ".partial");
+  const fs::path temporary =
+      target.parent_path() / message(".ogive-", std::random_device()(), ".partial");
   try {
     std::ofstream file(temporary, std::ios::binary);
     // A bank may hold an answer key, so a file that was private stays private.
@@ -50,7 +57,9 @@ void Bank::save(const fs::path& path) const {
     file << text;
     file.close();
     if (!file) fail("cannot write the bank", path);
-    fs::rename(temporary, target);
+    std::error_code problem;
+    fs::rename(temporary, target, problem);
+    if (problem) throw fs::filesystem_error("cannot write the bank", path, problem);
   } catch (...) {
     std::error_code unused;
     fs::remove(temporary, unused);

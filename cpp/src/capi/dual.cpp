@@ -1,5 +1,7 @@
 #include "ogive/dual.hpp"
 
+#include <algorithm>
+
 #include "capi/options.hpp"
 
 using namespace ogive;
@@ -43,11 +45,33 @@ Table with_status_names(Table persons) {
 struct DualFit {
   dual::Calibration calibration;
   Responses responses;
+  Lazy<Table> analysed;
+
+  const Table& analysis() const {
+    return analysed.get([&] { return dual::analyse_persons(calibration.bank, responses); });
+  }
+
+  /// The intervals allow for error in the item parameters, in place of those for known items.
+  Table persons() const {
+    Table table = analysis();
+    for (auto& [name, values] : dual::total_errors(calibration, responses, table).columns) {
+      const auto same = std::ranges::find(table.columns, name, [](auto& own) { return own.first; });
+      if (same != table.columns.end()) {
+        same->second = std::move(values);
+      } else {
+        table.add(name, std::move(values));
+      }
+    }
+    return with_status_names(std::move(table));
+  }
 
   Statistics statistics() const {
     Statistics all = dual::fit_indices(calibration, responses);
     all.emplace_back("mean_pdd", dual::describe(calibration.bank).mean_pdd);
     all.emplace_back("marker", calibration.marker);
+    append_statistics(all, "reliability_",
+                      dual::reliability(calibration.bank, responses, analysis()));
+    append_statistics(all, "lr_", dual::likelihood_ratio_test(analysis()));
     return all;
   }
 
@@ -57,7 +81,7 @@ struct DualFit {
     const Bank& bank = calibration.bank;
     if (name == "items") return dual::describe(bank).items;
     if (name == "thresholds") return dual::describe(bank).thresholds;
-    if (name == "persons") return with_status_names(dual::analyse_persons(bank, responses));
+    if (name == "persons") return persons();
     Table correlations;
     const Matrix& matrix = calibration.correlations;
     for (std::size_t item = 0; item < matrix.rows; ++item) {
@@ -78,8 +102,8 @@ ogive_code ogive_fit_dual(const ogive_responses* responses, const ogive_options*
                   "constant_pdd", "mean_pdd", "estimate_trait_prior", "trait_nodes",
                   "trait_weights", "columns_are_items", "na_codes"});
     const Responses answers = settings.with_missing_codes(responses);
-    const auto own = std::make_shared<const DualFit>(
-        DualFit{dual::calibrate(answers, dual_options(settings)), answers});
+    const std::shared_ptr<const DualFit> own(
+        new DualFit{dual::calibrate(answers, dual_options(settings)), answers});
     return AnyFit{settings.threads(),
                   answers.missing_codes,
                   own->calibration.converged ? "" : "The loadings did not converge.",

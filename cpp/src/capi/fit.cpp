@@ -20,9 +20,13 @@ Table notes_table(const AnyFit& fit) {
 
 }  // namespace
 
+void capi::append_statistics(Statistics& all, const char* prefix, const Statistics& more) {
+  for (const auto& [name, value] : more) all.emplace_back(prefix + name, value);
+}
+
 Statistics capi::fit_statistics(double loglik, int iterations, const Statistics& reliability) {
   Statistics all = {{"loglik", loglik}, {"iterations", iterations}};
-  for (const auto& [name, value] : reliability) all.emplace_back("reliability_" + name, value);
+  append_statistics(all, "reliability_", reliability);
   return all;
 }
 

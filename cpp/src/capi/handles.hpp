@@ -57,6 +57,8 @@ struct AnyFit {
   std::function<Table(std::string_view name)> table;
 };
 
+void append_statistics(Statistics& all, const char* prefix, const Statistics& more);
+
 /// loglik, iterations, then the reliabilities under names that start with "reliability_".
 Statistics fit_statistics(double loglik, int iterations, const Statistics& reliability);
 

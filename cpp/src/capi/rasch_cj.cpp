@@ -1,5 +1,6 @@
 #include "ogive/rasch_cj.hpp"
 
+#include <charconv>
 #include <list>
 #include <utility>
 
@@ -9,6 +10,13 @@ using namespace ogive;
 using namespace ogive::capi;
 
 namespace {
+
+/// With every digit, so that long identifiers stay distinct. NaN is blank.
+std::string number_label(double number) {
+  if (number != number) return "";
+  char text[400];
+  return {text, std::to_chars(text, std::end(text), number + 0.0, std::chars_format::fixed).ptr};
+}
 
 /// Reads the columns of an input table, and keeps what the core borrows.
 class Columns {
@@ -30,7 +38,7 @@ class Columns {
   Table::Texts texts(const char* name) const {
     if (!has(name) || table_.find(name)->is_text) return table_.get(name, true).texts;
     Table::Texts written;
-    for (const double x : numbers(name)) written.push_back(x == x ? message(x) : "");
+    for (const double x : numbers(name)) written.push_back(number_label(x));
     return written;
   }
 
@@ -75,6 +83,10 @@ rasch_cj::Options rasch_options(const Settings& settings, const rasch_cj::Data& 
   options.winner_is = settings.text("winner_is", options.winner_is.c_str());
   options.fixed_units = settings.texts("fixed_units");
   options.top_k = settings.whole_number("top_k").value_or(options.top_k);
+  if (settings.flag("ballots")) {
+    if (options.top_k > 0) refuse("Give the option 'top_k' or the flag 'ballots', not both.");
+    options.top_k = rasch_cj::kEveryPlace;
+  }
   options.prior_sd = settings.number("prior_sd").value_or(options.prior_sd);
   options.columns_are_items = settings.flag("columns_are_items");
   if (settings.flag("declared_categories")) {
@@ -85,6 +97,7 @@ rasch_cj::Options rasch_options(const Settings& settings, const rasch_cj::Data& 
   }
   options.max_iterations = settings.whole_number("maxit").value_or(options.max_iterations);
   options.tolerance = settings.number("tol").value_or(options.tolerance);
+  if (settings.number("exact")) options.exact = settings.flag("exact");
   if (anchors != nullptr) {
     const Columns columns(*anchors, {"item", "k", "tau", "test"});
     options.anchors = rasch_cj::anchors_from_table(
@@ -102,9 +115,9 @@ ogive_code ogive_fit_rasch_cj(const ogive_responses* const* tests, size_t test_c
                               ogive_fit** fit) {
   return create(fit, [&] {
     const Settings settings(
-        options,
-        {"objects", "unit_estimator", "winner_is", "fixed_units", "top_k", "prior_sd",
-         "declared_categories", "columns_are_items", "maxit", "tol", "tests", "id", "na_codes"});
+        options, {"objects", "unit_estimator", "winner_is", "fixed_units", "top_k", "ballots",
+                  "prior_sd", "declared_categories", "columns_are_items", "maxit", "tol", "exact",
+                  "tests", "id", "na_codes"});
     rasch_cj::Data data{tests_of(array(tests, test_count, "tests"), settings)};
     std::optional<Columns> pairs, ranks;
     if (comparisons != nullptr) {

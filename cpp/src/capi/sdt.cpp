@@ -42,14 +42,15 @@ Table sdt_table(const sdt::Fit& fit, std::string_view name) {
 ogive_code ogive_fit_sdt(const ogive_responses* responses, const ogive_options* options,
                          ogive_fit** fit) {
   return create(fit, [&] {
-    const Settings settings(
-        options, {"m", "key", "options", "trials", "method", "anchors", "groups", "na_codes"});
+    const Settings settings(options, {"m", "key", "options", "trials", "method", "anchors",
+                                      "groups", "columns_are_items", "na_codes"});
     const Responses answers = settings.with_missing_codes(responses);
     Numbered groups = numbered(settings.texts("groups"));
     sdt::FitOptions chosen{.method = static_cast<sdt::Method>(
                                settings.choice("method", {"marginal", "approximate", "joint"})),
                            .groups = std::move(groups.rows),
-                           .group_names = std::move(groups.labels)};
+                           .group_names = std::move(groups.labels),
+                           .columns_are_items = settings.flag("columns_are_items")};
     if (const Table::Numbers& trials = settings.numbers("trials"); !trials.empty()) {
       if (trials.size() != answers.persons() * answers.items()) {
         refuse("Give the option 'trials' a number for every cell of the responses, row by row.");

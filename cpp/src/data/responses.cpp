@@ -46,11 +46,15 @@ void check_item_names(std::span<const std::string> names) {
   }
 }
 
-Responses::Responses(std::size_t persons, std::size_t items) : persons_(persons), items_(items) {
+void Responses::check_size(std::size_t persons, std::size_t items) {
   if (persons > kMaxPersons || items > kMaxItems) {
     refuse("The responses have ", persons, " persons and ", items, " items; the limits are ",
            kMaxPersons, " and ", kMaxItems, ". Check that rows are persons, or split the table.");
   }
+}
+
+Responses::Responses(std::size_t persons, std::size_t items) : persons_(persons), items_(items) {
+  check_size(persons, items);
 }
 
 Responses Responses::dense(std::size_t persons, std::vector<Column> columns) {

@@ -91,6 +91,24 @@ bool is_tail(const Tally& tally, const Split& split) {
          grow(tally.values, first, first + split.bulk.size() - 1, 1).outside.empty();
 }
 
+/// A repeated 9 above ratings that end at 7, or −1 below ratings that start at 1, needs only one
+/// unused code to give it away.
+void set_aside_end_codes(Split& split) {
+  Values& bulk = split.bulk;
+  const auto is_code = [&](const ValueCount& end, double code, const ValueCount& neighbour) {
+    return end.value == code && end.count > 2 && std::abs(neighbour.value - code) == 2;
+  };
+  if (bulk.size() > 3 && is_code(bulk.front(), -1, bulk[1])) {
+    split.outside.push_back(bulk.front());
+    bulk = bulk.subspan(1);
+  }
+  if (bulk.size() > 3 && is_code(bulk.back(), 9, bulk[bulk.size() - 2])) {
+    split.outside.push_back(bulk.back());
+    bulk = bulk.first(bulk.size() - 1);
+  }
+  std::ranges::sort(split.outside, {}, &ValueCount::value);
+}
+
 /// The run of codes, without two unused ones in a row, that holds most of the answers. There is
 /// none if the answers are not ratings.
 std::optional<Split> split_categories(const Tally& tally) {
@@ -112,6 +130,7 @@ std::optional<Split> split_categories(const Tally& tally) {
   }
   if (!split || range_of(split->bulk) >= kFewValues * step || is_tail(tally, *split))
     return std::nullopt;
+  if (step == 1) set_aside_end_codes(*split);
   return split;
 }
 

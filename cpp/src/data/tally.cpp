@@ -1,5 +1,6 @@
 #include "data/tally.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "data/cells.hpp"
@@ -8,20 +9,41 @@
 namespace ogive {
 namespace {
 
-void add(Tally& tally, double value, std::size_t count) {
-  constexpr std::size_t kHalf = Tally::kMaxValues / 2;
+constexpr std::size_t kHalf = Tally::kMaxValues / 2;
+
+/// The first of `values` that is not below `value`. Answers come in no order, so a search that
+/// branches would mispredict at every other step.
+ValueCount* find_place(std::span<ValueCount> values, double value) {
+  ValueCount* first = values.data();
+  std::size_t size = values.size();
+  for (; size > 1; size -= size / 2) first += (first[size / 2 - 1].value < value) * (size / 2);
+  return first + (size == 1 && first->value < value);
+}
+
+void insert(std::vector<ValueCount>& values, ValueCount entry) {
+  ValueCount* const place = find_place(values, entry.value);
+  const auto index = static_cast<std::size_t>(place - values.data());
+  if (index < values.size() && place->value == entry.value) {
+    place->count += entry.count;
+  } else if (values.size() < Tally::kMaxValues) {
+    values.insert(values.begin() + index, entry);
+  } else if (index < kHalf) {
+    std::shift_right(place, &values[kHalf], 1);
+    *place = entry;
+  } else {
+    *std::shift_left(&values[kHalf], place, 1) = entry;
+  }
+}
+
+inline void add(Tally& tally, double value, std::size_t count) {
   auto& values = tally.values;
   tally.answers += count;
   tally.whole_numbers = tally.whole_numbers && value == std::floor(value);
-  const bool full = values.size() == Tally::kMaxValues;
-  if (full && value > values[kHalf - 1].value && value < values[kHalf].value) return;
-  const auto place = std::ranges::lower_bound(values, value, {}, &ValueCount::value);
-  if (place != values.end() && place->value == value) {
-    place->count += count;
-    return;
+  if (values.size() == Tally::kMaxValues) {
+    const bool above = value > values[kHalf - 1].value, below = value < values[kHalf].value;
+    if (above & below) return;
   }
-  values.insert(place, {value + 0.0, count});  // −0 + 0 is 0
-  if (full) values.erase(values.begin() + kHalf);
+  insert(values, {value + 0.0, count});  // −0 + 0 is 0
 }
 
 Tally tally_column(const Responses& responses, std::size_t item) {

@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::size_t kLargestGram = 15'000;
 constexpr std::size_t kDepth = 256;
-constexpr std::size_t kStrip = 96;
 
 /// All before the divisions by N.
 struct Moments {
@@ -25,19 +24,6 @@ struct Moments {
   Matrix first;   ///< JᵀMJ
   Matrix second;  ///< JᵀM²J
 };
-
-/// Adds aaᵀ, or aᵀa, to the lower triangle of `gram`, in parallel strips.
-void add_to_gram(Matrix& gram, ConstView a, Transpose transpose) {
-  const auto part = [&](std::size_t from, std::size_t count) {
-    return transpose == Transpose::first ? a.block(0, from, a.rows, count)
-                                         : a.block(from, 0, count, a.columns);
-  };
-  parallel_blocks(gram.rows, kStrip, [&](std::size_t left, std::size_t right) {
-    const std::size_t below = gram.rows - left;
-    add_product(View(gram).block(left, left, below, right - left), 1, part(left, below),
-                part(left, right - left), transpose);
-  });
-}
 
 /// Adds Jᵀ times the rows of `by_pair`, which belong to the pairs from `first` on.
 void add_by_item(Matrix& by_item, ConstView by_pair, std::size_t first, const Influence& influence,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/cells.hpp"
 #include "dual/correlations.hpp"
 #include "dual/model.hpp"
 #include "numeric/message.hpp"
@@ -60,11 +61,35 @@ void add_notes(const Sample& sample, const Factor& factor, std::vector<Note>& no
   }
 }
 
+/// A lone wild answer may be real, but can decide all its item's correlations.
+void note_dominant_answer(const Responses& responses, const Sample& sample,
+                          std::vector<Note>& notes) {
+  const auto is_dominant = [&](std::size_t item, double value) {
+    const double others = sample.tallies[item].answers - 1.0;
+    const double share = square((value - sample.means[item]) / sample.sds[item]) / others;
+    // A quarter of the sum of squares, and ten SDs of the other answers away.
+    return share > 0.25 && share * others > 100 * (1 - share);
+  };
+  for (std::size_t item = 0; item < sample.items(); ++item) {
+    const auto& values = sample.tallies[item].values;
+    if (!is_dominant(item, values.front().value) && !is_dominant(item, values.back().value))
+      continue;
+    if (const auto cell = find_cell(responses, is_dominant)) {
+      notes.push_back({message("The value ", cell->value, " in ",
+                               responses.describe_cell(cell->row, cell->item),
+                               " lies so far from the item's other answers that it distorts the "
+                               "loading. Correct it if it is a slip, and look for others."),
+                       true});
+    }
+    return;
+  }
+}
+
 }  // namespace
 
 Factor fit_factor(const Sample& sample, const Options& options, std::vector<Note>& notes) {
   const bool continuous = sample.kind == Kind::continuous;
-  Factor factor{continuous ? pearson_matrix(sample) : polychoric_matrix(sample, notes)};
+  Factor factor{continuous ? pearson_matrix(sample, notes) : polychoric_matrix(sample, notes)};
   factor.loadings = least_squares_loadings(factor.correlations, options.equal_idd);
   Parameters& parameters = factor.parameters;
   parameters = {sample.kind, sample.scale, options.scale.has_value(), 0, options.scoring};
@@ -91,6 +116,7 @@ Calibration calibrate(const Responses& responses, const Options& options) {
   std::vector<Note> notes;
   Factor factor = fit_factor(sample, options, notes);
   add_notes(sample, factor, notes);
+  if (sample.kind == Kind::continuous) note_dominant_answer(responses, sample, notes);
   if (const std::size_t empty = responses.persons() - sample.persons; empty > 0) {
     notes.push_back({message("Rows without answers, which get no scores: ", empty, ".")});
   }

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "dual/kernels/bivariate.hpp"
-#include "numeric/gauss_legendre.hpp"
+#include "numeric/gauss.hpp"
 #include "numeric/normal.hpp"
 
 namespace ogive::dual {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numeric/gauss_legendre.hpp"
+#include "dual/condense.hpp"
+#include "numeric/gauss.hpp"
 
 namespace ogive::dual {
 namespace {
@@ -13,14 +14,17 @@ constexpr double kTraitLimit = 4;
 constexpr double kLowestVariance = 0.02;
 constexpr double kHighestVariance = 4;
 
-Nodes equally_spaced_variances(const Parameters& parameters) {
+Nodes equally_spaced_variances(const Parameters& parameters, std::size_t answers) {
   const Scoring& scoring = parameters.scoring;
+  const double df = scoring.prior_df, scale = parameters.prior_scale();
   const double step =
       (scoring.pdd_max.value_or(kHighestVariance) - kLowestVariance) / (scoring.quadrature - 1);
-  Nodes nodes;
-  for (int k = 0; k < scoring.quadrature; ++k) {
-    const double v = kLowestVariance + k * step;
-    nodes.add(v, log_prior(std::log(v / parameters.prior_scale()), scoring.prior_df) - std::log(v));
+  Nodes all;
+  for (int k = 0; k < scoring.quadrature; ++k) all.add(kLowestVariance + k * step, 0);
+  Nodes nodes = condense(all, df, scale, answers);
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
+    const double v = nodes.values[k];
+    nodes.log_weights[k] += log_prior(std::log(v / scale), df) - std::log(v);
   }
   return nodes;
 }
@@ -79,7 +83,7 @@ Grid make_grid(const Parameters& parameters, std::size_t answers, bool constant_
   if (constant_pdd) {
     grid.variances.add(parameters.mean_pdd, 0);
   } else if (scoring.quadrature > 0) {
-    grid.variances = equally_spaced_variances(parameters);
+    grid.variances = equally_spaced_variances(parameters, answers);
     grid.variance_edge_limit = even_share;
   } else {
     grid.variances = fitted_variances(parameters, answers);

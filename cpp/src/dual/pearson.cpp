@@ -40,7 +40,7 @@ PairSums sum_pairs(const Matrix& standardised, std::size_t first, std::size_t la
 
 }  // namespace
 
-Matrix pearson_matrix(const Sample& sample) {
+Matrix pearson_matrix(const Sample& sample, std::vector<Note>& notes) {
   const std::size_t n = sample.items();
   Matrix result(n, n, 1);
   const auto set = [&](std::size_t j, std::size_t k, double r) {
@@ -62,9 +62,10 @@ Matrix pearson_matrix(const Sample& sample) {
     for (const PairSums& part : parts) sum += (part.*which)(j, k);
     return sum;
   };
+  Matrix together(n, n);
   for (std::size_t j = 0; j < n; ++j) {
     for (std::size_t k = j + 1; k < n; ++k) {
-      const double count = total(&PairSums::counts, j, k);
+      const double count = together(j, k) = total(&PairSums::counts, j, k);
       const auto spread = [&](std::size_t a, std::size_t b) {
         const double squares = total(&PairSums::squares, a, b);
         const double centred = squares - square(total(&PairSums::sums, a, b)) / count;
@@ -77,6 +78,7 @@ Matrix pearson_matrix(const Sample& sample) {
       set(j, k, covariation / (spread(j, k) * spread(k, j)));
     }
   }
+  note_thin_pairs(sample, together, notes);
   return result;
 }
 

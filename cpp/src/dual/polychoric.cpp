@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "dual/correlations.hpp"
 #include "dual/cross_table.hpp"
@@ -77,7 +78,7 @@ double maximise_correlation(const Matrix& counts, CellModel& cells, double start
 Matrix polychoric_matrix(const Sample& sample, std::vector<Note>& notes) {
   const std::size_t n = sample.items();
   const CrossTabulator tabulator(sample);
-  Matrix result(n, n, 1);
+  Matrix result(n, n, 1), together(n, n);
   std::vector<std::vector<std::string>> filled(n);
   parallel_blocks(
       n, n * n * sample.persons < 200'000 ? n : 1, [&](std::size_t first, std::size_t last) {
@@ -86,6 +87,7 @@ Matrix polychoric_matrix(const Sample& sample, std::vector<Note>& notes) {
         for (std::size_t j = first; j < last; ++j) {
           for (std::size_t k = j + 1; k < n; ++k) {
             tabulator.count(j, k, counts);
+            together(j, k) = std::reduce(counts.values.begin(), counts.values.end());
             const double start = rank_correlation(counts);
             if (std::isnan(start)) refuse_pair(sample, j, k);
             if (fill_empty_cell(counts))
@@ -95,6 +97,7 @@ Matrix polychoric_matrix(const Sample& sample, std::vector<Note>& notes) {
           }
         }
       });
+  note_thin_pairs(sample, together, notes);
   std::vector<std::string> pairs;
   for (const auto& own : filled) pairs.insert(pairs.end(), own.begin(), own.end());
   if (!pairs.empty()) {

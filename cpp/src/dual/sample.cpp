@@ -206,4 +206,27 @@ void refuse_pair(const Sample& sample, std::size_t first, std::size_t second) {
          ". Leave one of them out with items, or collect more answers.");
 }
 
+void note_thin_pairs(const Sample& sample, const Matrix& together, std::vector<Note>& notes) {
+  constexpr double kFewPersons = 50;  // a correlation's standard error is then over 0.1
+  std::size_t thin = 0, first = 0, second = 0;
+  for (std::size_t j = 0; j < sample.items(); ++j) {
+    for (std::size_t k = j + 1; k < sample.items(); ++k) {
+      const double fewer = std::min(sample.tallies[j].answers, sample.tallies[k].answers);
+      if (together(j, k) >= std::min(kFewPersons, fewer / 4)) continue;
+      if (thin++ > 0 && together(j, k) >= together(first, second)) continue;
+      first = j;
+      second = k;
+    }
+  }
+  if (thin == 0) return;
+  notes.push_back(
+      {message(
+           "Pairs of items that few persons answered together: ", thin, ". The thinnest, '",
+           sample.names[first], "' with '", sample.names[second], "', has ",
+           together(first, second),
+           " persons. Least squares weighs all correlations alike, so the loadings and the mean "
+           "person variance are unreliable. Fit items that were answered together, with items."),
+       true});
+}
+
 }  // namespace ogive::dual

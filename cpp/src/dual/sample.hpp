@@ -37,4 +37,8 @@ Sample read_sample(const Responses& responses, const Options& options);
 /// Refuses items that share too few persons, listing the groups if the design is unlinked.
 [[noreturn]] void refuse_pair(const Sample& sample, std::size_t first, std::size_t second);
 
+/// Warns of pairs that few answered together although many answered each. The upper triangle of
+/// `together` has the pairs' counts.
+void note_thin_pairs(const Sample& sample, const Matrix& together, std::vector<Note>& notes);
+
 }  // namespace ogive::dual

@@ -28,14 +28,22 @@ Matrix product(ConstView a, ConstView b, Transpose transpose) {
   return result;
 }
 
+void add_to_gram(Matrix& gram, ConstView a, Transpose transpose) {
+  constexpr std::size_t kStrip = 96;
+  const auto part = [&](std::size_t from, std::size_t count) {
+    return transpose == Transpose::first ? a.block(0, from, a.rows, count)
+                                         : a.block(from, 0, count, a.columns);
+  };
+  parallel_blocks(gram.rows, kStrip, [&](std::size_t left, std::size_t right) {
+    const std::size_t below = gram.rows - left;
+    add_product(View(gram).block(left, left, below, right - left), 1, part(left, below),
+                part(left, right - left), transpose);
+  });
+}
+
 Matrix gram(ConstView a) {
   Matrix result(a.columns, a.columns);
-  parallel_blocks(a.columns, kTile, [&](std::size_t left, std::size_t right) {
-    const std::size_t below = a.columns - left;
-    add_product(View(result).block(left, left, below, right - left), 1,
-                a.block(0, left, a.rows, below), a.block(0, left, a.rows, right - left),
-                Transpose::first);
-  });
+  add_to_gram(result, a, Transpose::first);
   mirror_lower(result);
   return result;
 }

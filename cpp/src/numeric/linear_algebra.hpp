@@ -16,6 +16,9 @@ double dot(std::span<const double> a, std::span<const double> b);
 /// op(a) op(b)
 Matrix product(ConstView a, ConstView b, Transpose transpose = Transpose::neither);
 
+/// Adds aᵀa or aaᵀ, as the first or second factor is transposed, to the lower triangle of `gram`.
+void add_to_gram(Matrix& gram, ConstView a, Transpose transpose);
+
 /// aᵀa
 Matrix gram(ConstView a);
 

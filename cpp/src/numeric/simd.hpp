@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace ogive::simd {
 inline namespace OGIVE_ISA {
@@ -64,6 +65,22 @@ inline double sum(Vector x) {
 }
 inline double largest(Vector x) {
   return reduce(x, [](Vector a, Vector b) { return max(a, b); });
+}
+
+/// Exchanges the off-diagonal blocks, kStep wide, of a square of vectors, then smaller ones.
+template <std::size_t kStep = kLanes / 2>
+[[gnu::always_inline]] inline void transpose(Vector* rows) {
+  [&]<std::size_t... kLane>(std::index_sequence<kLane...>) {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kLanes; ++k) {
+      if ((k & kStep) != 0) continue;
+      const Vector a = rows[k], b = rows[k + kStep];
+      rows[k] = __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane - kStep : kLane)...);
+      rows[k + kStep] =
+          __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane : kLane + kStep)...);
+    }
+  }(std::make_index_sequence<kLanes>());
+  if constexpr (kStep > 1) transpose<kStep / 2>(rows);
 }
 
 /// c0 + c1 x + c2 x² + ...

@@ -12,7 +12,8 @@ AnchoredFrame::AnchoredFrame(const Ruler& ruler, const Answers& answers, Indices
       rows_(std::move(rows)),
       residuals_(size()),
       variances_(size()),
-      thirds_(size()) {
+      thirds_(size()),
+      fourths_(size()) {
   std::vector<Numbers> sums(ruler.size(), Numbers(1));
   for (std::size_t item = 0; item < sums.size(); ++item) {
     std::partial_sum(ruler.thresholds(item).begin(), ruler.thresholds(item).end(),
@@ -42,6 +43,7 @@ double AnchoredFrame::weigh(std::span<const double> eta) {
       residuals_[k] = raw_[k] - c.mean;
       variances_[k] = c.variance;
       thirds_[k] = c.third;
+      fourths_[k] = c.fourth;
     }
     return value;
   });
@@ -65,6 +67,11 @@ Numbers AnchoredFrame::weighted_slope(std::span<const double> eta, std::span<con
   Numbers slope = thirds_;
   for (std::size_t k = 0; k < slope.size(); ++k) slope[k] *= spread[k];
   return slope;
+}
+
+Numbers AnchoredFrame::bends(std::span<const double> eta) {
+  weigh(eta);
+  return fourths_;
 }
 
 }  // namespace ogive::rasch_cj

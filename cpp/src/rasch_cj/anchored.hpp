@@ -15,6 +15,7 @@ class AnchoredFrame : public SparseFrame {
   double evaluate(std::span<const double> eta, std::span<double> gradient) override;
   Information information(std::span<const double> eta) override;
   Numbers weighted_slope(std::span<const double> eta, std::span<const double> spread) override;
+  Numbers bends(std::span<const double> eta) override;
 
  private:
   /// Fills the cumulants, unless they are already those at η.
@@ -24,7 +25,7 @@ class AnchoredFrame : public SparseFrame {
   const Answers& answers_;
   Indices rows_, raw_;
   double constant_ = 0, value_ = 0;
-  Numbers weighed_at_, residuals_, variances_, thirds_;
+  Numbers weighed_at_, residuals_, variances_, thirds_, fourths_;
 };
 
 }  // namespace ogive::rasch_cj

@@ -1,13 +1,77 @@
-// Known thresholds: from tables, from banks, and into a bank.
+#include "rasch_cj/anchors.hpp"
 
 #include <cmath>
 #include <map>
 
 #include "numeric/message.hpp"
 #include "rasch_cj/model.hpp"
-#include "rasch_cj/recoding.hpp"
 
 namespace ogive::rasch_cj {
+namespace {
+
+constexpr double kFarthestThreshold = 200;
+
+}  // namespace
+
+void check_anchor(const Anchor& anchor) {
+  const int maximum = anchor.thresholds.size();
+  const auto is_tame = [](double tau) { return std::abs(tau) <= kFarthestThreshold; };
+  if (maximum < 1 || anchor.thresholds.size() >= kMaxCategories ||
+      !std::ranges::all_of(anchor.thresholds, is_tame)) {
+    refuse("The thresholds of item '", anchor.item, "' cannot be used. Number them k = 1, 2, ... ",
+           "without gaps or repeats, up to ", kMaxCategories - 1, ", and give each a finite tau ",
+           "within ±", kFarthestThreshold, " logits.");
+  }
+  for (std::size_t k = 0; k < anchor.codes.size(); ++k) {
+    const auto [code, score] = anchor.codes[k];
+    if (!std::isfinite(code) || (k > 0 && code <= anchor.codes[k - 1].code) ||
+        score < kUnusedCode || score > maximum) {
+      refuse("Give item '", anchor.item, "' ascending codes, with scores up to ", maximum, ".");
+    }
+  }
+}
+
+AnchorIndex::AnchorIndex(std::span<const Anchor> anchors) {
+  for (const Anchor& anchor : anchors) {
+    by_item_.emplace(anchor.item, &anchor);
+  }
+}
+
+const Anchor* AnchorIndex::find(const std::string& item, const std::string& test) const {
+  const auto [begin, end] = by_item_.equal_range(item);
+  // The anchor meant for this test, else one for all tests, else one from any other test.
+  for (int round = 0; round < 3; ++round) {
+    const Anchor* found = nullptr;
+    for (auto entry = begin; entry != end; ++entry) {
+      const Anchor& anchor = *entry->second;
+      if (round < 2 && anchor.test != (round == 0 ? test : "")) continue;
+      check_anchor(anchor);
+      if (found != nullptr && found->thresholds != anchor.thresholds) {
+        refuse("Item '", item, "' has two different sets of anchors. Keep one of them.");
+      }
+      found = &anchor;
+    }
+    if (found != nullptr) return found;
+  }
+  return nullptr;
+}
+
+std::vector<ScoredCode> codes_of(const Anchor& anchor) {
+  std::vector<ScoredCode> codes = anchor.codes;
+  for (int score = 0; anchor.codes.empty() && score <= std::ssize(anchor.thresholds); ++score) {
+    codes.push_back({static_cast<double>(score), score});
+  }
+  return codes;
+}
+
+Coding coding_of(std::span<const ScoredCode> codes) {
+  if (codes.empty()) return Coding::unused();
+  std::vector<Coding::Entry> entries;
+  for (const auto [code, score] : codes) {
+    entries.push_back({code, score == kUnusedCode ? kIgnored : static_cast<Category>(score)});
+  }
+  return Coding(std::move(entries));
+}
 
 std::vector<Anchor> anchors_from_table(std::span<const std::string> items,
                                        std::span<const double> k, std::span<const double> tau,

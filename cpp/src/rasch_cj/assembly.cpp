@@ -61,6 +61,10 @@ void LocationSolver::solve(std::span<double> x, double tolerance) const {
   std::ranges::fill(x, kNaN);
 }
 
+double LocationSolver::least_variance(std::size_t location) const {
+  return dense ? 1 / dense->pivot(location) : sparse ? square(sparse->scales()[location]) : kNaN;
+}
+
 const Cholesky& LocationSolver::factor() const {
   if (!dense) throw std::logic_error("the information has no dense factor");
   return *dense;

@@ -2,7 +2,7 @@
 
 #include "numeric/message.hpp"
 #include "numeric/parallel.hpp"
-#include "rasch_cj/judgements.hpp"
+#include "rasch_cj/names.hpp"
 
 namespace ogive::rasch_cj {
 

@@ -1,21 +1,44 @@
 #include "rasch_cj/comparisons.hpp"
 
+#include <bit>
 #include <numeric>
 
+#include "numeric/counting_sort.hpp"
 #include "numeric/parallel.hpp"
 #include "rasch_cj/kernels/pairs.hpp"
 
 namespace ogive::rasch_cj {
+namespace {
+
+/// Groups pairs by the ranges that their two ends fall in. Every loop over the pairs then reads and
+/// writes two short runs of objects at a time, which stay in the cache.
+void sort_into_tiles(std::vector<Arrow>& pairs, Numbers& counts, std::size_t objects) {
+  constexpr int kLeastRangeBits = 11, kRangesBits = 5;
+  const int shift = std::max<int>(kLeastRangeBits, std::bit_width(objects >> kRangesBits));
+  if (objects >> shift == 0) return;
+  const auto tile = [&](Arrow pair) {
+    return (pair.from >> shift << kRangesBits) + (pair.to >> shift);
+  };
+  constexpr std::size_t kTiles = std::size_t{1} << 2 * kRangesBits;
+  if (!counts.empty()) {
+    counting_sort(counts, kTiles,
+                  [&](const double& count) { return tile(pairs[&count - counts.data()]); });
+  }
+  counting_sort(pairs, kTiles, tile);
+}
+
+}  // namespace
 
 ComparisonFrame::ComparisonFrame(const Orders& orders, std::size_t objects)
     : objects_(objects),
       counts_(orders.counts),
       residuals_(orders.size()),
       weights_(orders.size()) {
-  counts_.resize(orders.size(), 1);
   std::vector<Arrow> pairs;
   pairs.reserve(orders.size());
   orders.for_each_arrow([&](std::int32_t from, std::int32_t to) { pairs.push_back({from, to}); });
+  sort_into_tiles(pairs, counts_, objects);
+  counts_.resize(orders.size(), 1);
   pairs_ = std::make_shared<const std::vector<Arrow>>(std::move(pairs));
 }
 
@@ -56,6 +79,13 @@ Numbers ComparisonFrame::weighted_slope(std::span<const double> eta,
     slope[(*pairs_)[k].to] -= change;
   }
   return slope;
+}
+
+Numbers ComparisonFrame::bends(std::span<const double> eta) {
+  weigh(eta);
+  Numbers bends = weights_;
+  for (std::size_t k = 0; k < bends.size(); ++k) bends[k] *= 1 - 6 * weights_[k] / counts_[k];
+  return bends;
 }
 
 }  // namespace ogive::rasch_cj

@@ -13,6 +13,7 @@ class ComparisonFrame : public SparseFrame {
   double evaluate(std::span<const double> eta, std::span<double> gradient) override;
   Information information(std::span<const double> eta) override;
   Numbers weighted_slope(std::span<const double> eta, std::span<const double> spread) override;
+  Numbers bends(std::span<const double> eta) override;
 
  private:
   /// Fills the residuals and weights, unless they are already those at η.

@@ -4,7 +4,6 @@
 
 #include "numeric/constants.hpp"
 #include "numeric/message.hpp"
-#include "numeric/statistics.hpp"
 #include "rasch_cj/orders.hpp"
 
 namespace ogive::rasch_cj {
@@ -82,6 +81,18 @@ std::string direction_advice(const Options& options) {
                  " on the scale; if that is wrong, change winner_is.");
 }
 
+void warn_of_vague_units(const Estimate& estimate, const Structure& structure, Overview& overview) {
+  std::vector<std::string> frames;
+  for (std::size_t h = 0; h < structure.terms.size(); ++h) {
+    if (estimate.scale_se(structure.terms[h].log_unit) > 2) frames.push_back(overview.frames[h]);
+  }
+  if (frames.empty()) return;
+  overview.notes.push_back(
+      {message("The unit of ", quoted_list(frames), " is under half its standard error, so ",
+               "locations that rest on it alone mean little. Add data, or fix it with units."),
+       true});
+}
+
 }  // namespace
 
 NewtonOptions newton_options(const Options& options) {
@@ -92,12 +103,23 @@ double Estimate::scale_se(int scale) const {
   return scale >= 0 && converged ? std::sqrt(scale_covariance(scale, scale)) : kNaN;
 }
 
+Numbers Estimate::scale_variances() const {
+  const Matrix& drift = curvature.drift;
+  const Matrix weighted = product(scale_covariance, drift);
+  Numbers sums(point.locations.size());
+  for (std::size_t k = 0; k < drift.rows; ++k) {
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += drift(k, i) * weighted(k, i);
+  }
+  return sums;
+}
+
 Estimate fit_locations(Joint& joint, Point start, const Options& options,
-                       const Matrix& scale_information) {
+                       const std::optional<Matrix>& scale_information) {
   NewtonResult result =
       joint.maximise(start, newton_options(options), Flags(start.scales.size(), 1));
-  result.converged &= scale_information.rows > 0;
-  return conclude(joint, std::move(start), result, result.converged ? &scale_information : nullptr);
+  result.converged &= scale_information.has_value();
+  return conclude(joint, std::move(start), result,
+                  scale_information ? &*scale_information : nullptr);
 }
 
 Estimate fit_alone(Structure lone, Numbers start, const Options& options) {
@@ -153,20 +175,21 @@ Indices number_units(const Overview& overview, const Options& options) {
   return number_flagged(is_estimated);
 }
 
+bool opposes(const Term& term, const Point& point) {
+  const Numbers locations = term.gather(point.locations), level(locations.size());
+  Numbers gradient(locations.size());
+  term.frame->evaluate(level, gradient);
+  const double score = dot(gradient, locations);
+  return score < 0 &&
+         square(score) > 9 * dot(term.frame->information(level).times(locations), locations);
+}
+
 void warn_of_opposition(const Structure& structure, const Point& start, const Options& options,
                         Overview& overview) {
   for (std::size_t h = std::max<std::size_t>(overview.tests.size(), 1); h < structure.terms.size();
        ++h) {
     const Term& term = structure.terms[h];
-    if (term.log_unit >= 0) continue;
-    // The score test of a unit of 0.
-    const Numbers locations = term.gather(start.locations), level(locations.size());
-    Numbers gradient(locations.size());
-    term.frame->evaluate(level, gradient);
-    const double score = dot(gradient, locations);
-    if (score >= 0 ||
-        square(score) <= 9 * dot(term.frame->information(level).times(locations), locations))
-      continue;
+    if (term.log_unit >= 0 || !opposes(term, start)) continue;
     overview.notes.push_back({message("The ", overview.frames[h], " run against the '",
                                       overview.frames[0], "'. ", direction_advice(options)),
                               true});
@@ -194,6 +217,7 @@ void report(Estimate& estimate, const Structure& structure, const Options& optio
                                "winner_is, fix the unit at 1 with ",
                                "units, or add judgements.");
   } else if (estimate.converged) {
+    warn_of_vague_units(estimate, structure, overview);
     return;
   } else if (weakest >= 0) {
     overview.failure =
@@ -205,7 +229,7 @@ void report(Estimate& estimate, const Structure& structure, const Options& optio
   } else {
     overview.failure =
         "The data do not determine the units or shifts. Fix the units at 1 with units, or add "
-        "objects that the frames share.";
+        "judgements, or objects that the frames share.";
   }
   estimate.converged = false;
 }

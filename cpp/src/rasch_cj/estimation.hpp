@@ -17,6 +17,8 @@ struct Estimate {
 
   /// NaN for −1, and unless converged.
   double scale_se(int scale) const;
+  /// What the scales' uncertainty adds to each location's variance.
+  Numbers scale_variances() const;
 };
 
 /// A frame on its own, in its natural parameters, with an origin in each block.
@@ -28,12 +30,15 @@ Estimate fit_alone(Structure lone, Numbers start, const Options& options);
 Estimate fit_jointly(Joint& joint, Point start, const Options& options, double highest_loglik);
 
 /// The maximum over the locations, at scales that were estimated with this information. It has not
-/// converged if that is empty.
+/// converged if there is none.
 Estimate fit_locations(Joint& joint, Point start, const Options& options,
-                       const Matrix& scale_information);
+                       const std::optional<Matrix>& scale_information);
 
 /// Gives each frame after the first an index into the scales, unless its unit is fixed; −1 if so.
 Indices number_units(const Overview& overview, const Options& options);
+
+/// Whether the score test of a unit of 0 puts it three standard errors below that.
+bool opposes(const Term& term, const Point& point);
 
 /// A fixed unit cannot collapse, so judgements that have one are tested for running against the
 /// starting locations, which come from the reference frame.

@@ -45,9 +45,9 @@ Numbers Information::sparse_diagonal(std::size_t size) const {
   return sums;
 }
 
-Frame::Preconditioner Frame::preconditioner(std::span<const double> eta) {
-  return [diagonal = information(eta).sparse_diagonal(size())](std::span<double> x) {
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] /= diagonal[i] + 1e-12;
+Frame::Preconditioner SparseFrame::preconditioner(std::span<const double> eta) {
+  return [own = diagonal(eta)](std::span<double> x) {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] /= own[i] + 1e-12;
   };
 }
 

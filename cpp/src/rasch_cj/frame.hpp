@@ -45,8 +45,8 @@ class Frame {
 
   /// How far η may move before a search needs the information afresh.
   virtual double slack() const { return 0; }
-  /// A cheap stand-in for the inverse information; by default that of its diagonal.
-  virtual Preconditioner preconditioner(std::span<const double> eta);
+  /// A cheap stand-in for the inverse information.
+  virtual Preconditioner preconditioner(std::span<const double> eta) = 0;
 };
 
 /// A frame whose information is diagonal or a Laplacian.
@@ -54,6 +54,13 @@ class SparseFrame : public Frame {
  public:
   /// The gradient in η of Σ_k spread_k · w_k(η), for w the information's weights or diagonal.
   virtual Numbers weighted_slope(std::span<const double> eta, std::span<const double> spread) = 0;
+  /// The information's whole diagonal.
+  virtual Numbers diagonal(std::span<const double> eta) {
+    return information(eta).sparse_diagonal(size());
+  }
+  Preconditioner preconditioner(std::span<const double> eta) override;
+  /// Each w_k's second derivative, if w_k depends on just one entry or one difference; else none.
+  virtual Numbers bends(std::span<const double> /*eta*/) { return {}; }
 };
 
 }  // namespace ogive::rasch_cj

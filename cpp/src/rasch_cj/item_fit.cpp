@@ -7,9 +7,16 @@
 #include "numeric/message.hpp"
 #include "numeric/statistics.hpp"
 #include "rasch_cj/conditional.hpp"
+#include "rasch_cj/laplace.hpp"
+#include "rasch_cj/pairing.hpp"
 
 namespace ogive::rasch_cj {
 namespace {
+
+/// With fewer objects, or more judgements of each, a unit's bias is small beside its standard
+/// error.
+constexpr std::size_t kManyObjects = 15;
+constexpr double kFewJudgements = 20;
 
 /// Makes the members' locations sum to zero in each block.
 void centre_blocks(const FrameDesign& frame, Numbers& eta) {
@@ -32,6 +39,7 @@ void centre_blocks(const FrameDesign& frame, Numbers& eta) {
 ItemFit::ItemFit(const Data& data, Options options, Overview overview)
     : options_(std::move(options)), overview_(std::move(overview)) {
   design_ = design_items(data, options_, overview_);
+  warn_of_bias();
   fit_frames();
   fit_together();
   set_origin();
@@ -64,6 +72,27 @@ ItemFit::ItemFit(const Data& data, Options options, Overview overview)
   if (!disordered.empty()) {
     overview_.notes.push_back({message("The thresholds of ", quoted_list(disordered), " are ",
                                        "disordered: some score is nowhere the most likely.")});
+  }
+}
+
+void ItemFit::warn_of_bias() {
+  if (design_.items.size() < kManyObjects) return;
+  const auto warn = [&](std::string text) { overview_.notes.push_back({std::move(text), true}); };
+  if (design_.tests.empty()) {
+    const FrameDesign& frame = design_.frames[0];
+    if (frame.orders.are_pairs && std::isinf(options_.prior_sd) &&
+        Pairing({&frame.orders}, frame.members.size()).is_adaptive()) {
+      warn(
+          "The pairing looks adaptive, which spreads maximum likelihood estimates too far and "
+          "inflates their separation reliability. prior_sd, at about the locations' true SD, "
+          "undoes that.");
+    }
+  } else if (const ScoredTest& test = design_.tests[0];
+             test.answers.items.size() < kFewJudgements * test.items.size() &&
+             std::ranges::max(number_units(overview_, options_)) >= 0) {
+    warn(message("The items of '", test.name, "' have fewer than ", kFewJudgements,
+                 " answers each, ",
+                 "which biases the other frames' units upward. Add persons, or fix the units."));
   }
 }
 
@@ -135,6 +164,59 @@ Numbers ItemFit::starting_locations() const {
   return locations;
 }
 
+// Extreme objects take part. Many objects that one table alone has get their own distribution, so
+// that only the shared ones set the unit. Anchors would bring a unit of their own, and play no
+// part.
+std::optional<MarginalScales> ItemFit::marginal_unit() const {
+  const std::size_t count = design_.items.size();
+  const std::size_t free = std::ranges::count(design_.anchors, nullptr);
+  if (options_.unit_estimator != "corrected" || !design_.tests.empty() ||
+      structure_.terms.back().log_unit < 0 || 2 * free < count) {
+    return {};
+  }
+  Population population{Indices(count), {Normal()}, design_.items, {}, false};
+  std::size_t shared = count;
+  for (const Flags& mentioned : design_.mentioned) {
+    const std::size_t absent = std::ranges::count(mentioned, 0);
+    shared -= absent;
+    if (absent < kSmallGroup) continue;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!mentioned[i]) population.group[i] = population.starts.size();
+    }
+    population.starts.emplace_back();
+  }
+  if (shared < kManyObjects) return {};
+  Structure everything{.fixed = Flags(count), .is_sparse = true};
+  double fewest = kInfinity;
+  for (const JudgementTable& table : design_.judgements.tables) {
+    Orders orders = merge_repeats(table.orders, count);
+    fewest = std::min(fewest, Pairing({&orders}, count).typical_judgements());
+    everything.terms.push_back(whole_term(judgement_frame(std::move(orders), count)));
+  }
+  if (fewest >= kFewJudgements) return {};
+  everything.terms.back().log_unit = 0;
+  return integrate_locations(std::move(everything), {Numbers(count), {0}}, population, options_);
+}
+
+// The published estimate stands if it is within a standard error of the corrected one.
+void ItemFit::correct_unit(Point start) {
+  std::optional<MarginalScales> marginal = marginal_unit();
+  if (!marginal) return;
+  const double information = marginal->information ? (*marginal->information)(0, 0) : 0;
+  const double gap = joint_.point.scales[0] - marginal->scales[0];
+  if (joint_.converged && information > 0 && square(gap) * std::max(information, 1.0) < 1) return;
+  // Within one standard error of 0 or infinity, only the term that keeps σ from 0 holds the unit.
+  if (information < 1) marginal->information.reset();
+  start.scales = marginal->scales;
+  Joint joint(structure_, start.scales.size());
+  joint_ = fit_locations(joint, std::move(start), options_, marginal->information);
+  joint_.iterations = std::max(joint_.iterations, marginal->iterations);
+  overview_.is_corrected = true;
+  overview_.notes.push_back(
+      {"The objects have few judgements each, so the unit was estimated with their locations "
+       "integrated out."});
+}
+
 void ItemFit::fit_together() {
   structure_.is_sparse = design_.is_sparse;
   Point start{starting_locations(), {}};
@@ -172,7 +254,8 @@ void ItemFit::fit_together() {
     if (!separate_[h].converged) continue;
     joint.remember(h, separate_[h].point.locations, separate_[h].curvature.frames[0]);
   }
-  joint_ = fit_jointly(joint, std::move(start), options_, separate_loglik);
+  joint_ = fit_jointly(joint, start, options_, separate_loglik);
+  correct_unit(std::move(start));
 }
 
 void ItemFit::set_origin() {
@@ -183,7 +266,7 @@ void ItemFit::set_origin() {
     origin_weights_.insert(origin_weights_.end(), count,
                            design_.extreme[item] ? 0 : 1 / (items * count));
   }
-  const double origin = dot(origin_weights_, joint_.point.locations);
+  const double origin = origin_of(joint_.point.locations.data());
   for (double& location : joint_.point.locations) location -= origin;
 }
 

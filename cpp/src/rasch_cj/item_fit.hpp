@@ -4,6 +4,7 @@
 #include "rasch_cj/estimation.hpp"
 #include "rasch_cj/item_design.hpp"
 #include "rasch_cj/judges.hpp"
+#include "rasch_cj/laplace.hpp"
 #include "rasch_cj/variances.hpp"
 
 namespace ogive::rasch_cj {
@@ -31,8 +32,18 @@ class ItemFit : public Fit {
 
   void fit_frames();
   void fit_together();
+  /// For two tables of judgements, if the objects have so few that the joint unit may be wrong.
+  std::optional<MarginalScales> marginal_unit() const;
+  void correct_unit(Point start);
   Numbers starting_locations() const;
   void set_origin();
+  double origin_of(const double* locations) const {
+    return dot(origin_weights_, {locations, origin_weights_.size()});
+  }
+  /// From rows of changes in the locations, a column of changes in the items about the origin.
+  Matrix by_item(const Matrix& changes) const;
+  /// Of designs in which the specified estimator is biased, and none better is at hand.
+  void warn_of_bias();
   /// Whether the frame has a maximum of its own.
   bool stands_alone(std::size_t frame) const;
   double unit(std::size_t frame) const { return joint_.point.unit(structure_.terms[frame]); }

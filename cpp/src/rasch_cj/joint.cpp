@@ -92,6 +92,7 @@ Joint::Joint(Structure structure, std::size_t scales)
       point_{Numbers(structure_.fixed.size()), Numbers(scales)},
       states_(structure_.terms.size()) {
   curvature_.frames.resize(states_.size());
+  curvature_.scores.resize(states_.size());
 }
 
 NewtonResult Joint::maximise(Point& point, NewtonOptions options, Flags held) {
@@ -123,14 +124,15 @@ double Joint::evaluate(std::span<const double> x, std::span<double> gradient) {
   for (std::size_t h = 0; h < states_.size(); ++h) {
     const Term& term = structure_.terms[h];
     State& state = states_[h];
+    Numbers& score = curvature_.scores[h];
     state.eta = point_.natural(term);
-    state.gradient.resize(state.eta.size());
-    loglik_ += term.frame->evaluate(state.eta, state.gradient);
-    term.scatter(state.gradient, point_.unit(term), gradient);
-    const double total = std::accumulate(state.gradient.begin(), state.gradient.end(), 0.0);
+    score.resize(state.eta.size());
+    loglik_ += term.frame->evaluate(state.eta, score);
+    term.scatter(score, point_.unit(term), gradient);
+    const double total = std::accumulate(score.begin(), score.end(), 0.0);
     if (term.shift >= 0) gradient[count + term.shift] = -total;
     if (term.log_unit >= 0) {
-      gradient[count + term.log_unit] = dot(state.gradient, state.eta) + point_.shift(term) * total;
+      gradient[count + term.log_unit] = dot(score, state.eta) + point_.shift(term) * total;
     }
   }
   scale_gradient_.assign(gradient.begin() + count, gradient.end());
@@ -189,7 +191,7 @@ Matrix Joint::update_border() {
     for (double& value : v) value += point_.shift(term);
     if (const int k = term.log_unit; k >= 0 && !held_[k]) {
       Numbers column = information.times(v);
-      for (std::size_t i = 0; i < v.size(); ++i) column[i] -= states_[h].gradient[i];
+      for (std::size_t i = 0; i < v.size(); ++i) column[i] -= curvature_.scores[h][i];
       term.scatter(column, point_.unit(term), {border.row(k), count});
       own(k, k) = dot(column, v);
     }

@@ -71,6 +71,8 @@ struct LocationSolver {
 
   /// `tolerance` matters only to a sparse system.
   void solve(std::span<double> x, double tolerance = kFull) const;
+  /// A cheap lower bound on A⁻¹'s diagonal.
+  double least_variance(std::size_t location) const;
   /// Of a dense solver whose matrix was finite.
   const Cholesky& factor() const;
 };
@@ -88,6 +90,7 @@ LocationSolver solver_for(const Structure& structure, const Point& point, FrameI
 /// The observed information [A B; Bᵀ C] at a point, by blocks.
 struct Curvature {
   std::vector<std::shared_ptr<const Information>> frames;
+  std::vector<Numbers> scores;  ///< each frame's gradient in η
   std::shared_ptr<const LocationSolver> locations;
   Matrix border;                  ///< Bᵀ
   Matrix drift;                   ///< −(A⁻¹B)ᵀ: how the best locations move with each scale
@@ -122,7 +125,7 @@ class Joint : public Objective {
 
  private:
   struct State {
-    Numbers eta, gradient, informed_at;
+    Numbers eta, informed_at;
   };
 
   void update_locations(bool exactly);

@@ -9,6 +9,7 @@
 #include "data/coding.hpp"
 #include "data/names.hpp"
 #include "numeric/message.hpp"
+#include "rasch_cj/top_choices.hpp"
 
 namespace ogive::rasch_cj {
 namespace {
@@ -60,6 +61,31 @@ double count_in(std::span<const double> counts, const char* table, std::size_t r
 bool means_tie(const std::string& label) {
   const std::string text = lower_case(label);
   return text == "tie" || text == "draw" || text == "tie (bothbad)";
+}
+
+/// Lists of row numbers by rank, blank ranks last.
+Orders rows_by_ranking(const Rankings& table) {
+  const std::size_t rows = table.ranking.size();
+  Indices ends(rows + 1);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto ranking = static_cast<std::size_t>(table.ranking[row]);
+    if (ranking >= rows) refuse_blank(kRankings, row, "ranking");
+    ++ends[ranking + 1];
+  }
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Orders lists{.objects = Indices(rows)};
+  for (std::size_t row = 0; row < rows; ++row) lists.objects[ends[table.ranking[row]]++] = row;
+  const auto rank = [&](std::int32_t row) {
+    return std::isnan(table.rank[row]) ? kInfinity : table.rank[row];
+  };
+  for (std::size_t start = 0, ranking = 0; start < rows; start = ends[ranking++]) {
+    const auto list = std::span(lists.objects).subspan(start, ends[ranking] - start);
+    if (list.empty()) continue;
+    if (!std::ranges::is_sorted(list, {}, rank)) std::ranges::sort(list, {}, rank);
+    lists.ends.push_back(ends[ranking]);
+    if (!table.count.empty()) lists.counts.push_back(count_in(table.count, kRankings, list[0]));
+  }
+  return lists;
 }
 
 class Reader {
@@ -122,35 +148,24 @@ class Reader {
   }
 
   Orders read(const Rankings& table, const Indices& item_names) {
-    const std::size_t rows = table.ranking.size();
     const Indices judge_numbers = enrol(table.judge, kRankings, "judge", judges);
-    Indices object_of_row(rows), ends(rows + 1), sorted(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-      const auto ranking = static_cast<std::size_t>(table.ranking[row]);
-      if (ranking >= rows) refuse_blank(kRankings, row, "ranking");
+    Indices object_of_row(table.ranking.size());
+    for (std::size_t row = 0; row < object_of_row.size(); ++row) {
       if (std::isnan(table.rank[row]) && options_.top_k == 0) refuse_blank(kRankings, row, "rank");
       object_of_row[row] =
           object(item_names[table.item.rows[row]], table.threshold, kRankings, row);
-      ++ends[ranking + 1];
     }
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    for (std::size_t row = 0; row < rows; ++row) sorted[ends[table.ranking[row]]++] = row;
-
-    const auto rank = [&](std::int32_t row) {
-      return std::isnan(table.rank[row]) ? kInfinity : table.rank[row];
-    };
-    const std::size_t top_k = options_.top_k > 0 ? options_.top_k : rows;
-    const Indices pool = top_k_pool(table, object_of_row, ends);
+    const Orders rankings = rows_by_ranking(table);
+    const Indices field = ballot_field(table, rankings, object_of_row);
+    const std::size_t top_k = options_.top_k > 0 ? options_.top_k : kEveryPlace;
     Orders orders{false, sign()};
-    orders.objects.reserve(rows);
+    orders.objects.reserve(object_of_row.size());
     Indices last_seen(objects.size(), -1);
     double unusable = 0, total = 0;
-    for (std::int32_t start = 0, ranking = 0; start < std::ssize(sorted); start = ends[ranking++]) {
-      const std::span list(sorted.begin() + start, sorted.begin() + ends[ranking]);
-      if (list.empty()) continue;
-      if (!std::ranges::is_sorted(list, {}, rank)) std::ranges::sort(list, {}, rank);
-      const double count = count_in(table.count, kRankings, list[0]);
-      bool usable = list.size() > 1 || pool.size() > 1;
+    for (std::int32_t ranking = 0; ranking < std::ssize(rankings); ++ranking) {
+      const auto list = rankings[ranking];
+      const double count = rankings.count(ranking);
+      bool usable = list.size() > 1 || field.size() > 1;
       std::size_t chosen = 0;
       for (std::size_t place = 0; place < list.size(); ++place) {
         const std::int32_t row = list[place];
@@ -161,7 +176,7 @@ class Reader {
         }
         usable &= std::exchange(last_seen[object_of_row[row]], ranking) != ranking;
         if (place >= top_k || std::isnan(table.rank[row])) continue;
-        usable &= place + 1 == list.size() || rank(row) < rank(list[place + 1]);
+        usable &= place + 1 == list.size() || table.rank[row] != table.rank[list[place + 1]];
         ++chosen;
       }
       if (!usable || chosen == 0 || count == 0) {
@@ -170,7 +185,7 @@ class Reader {
       }
       const std::size_t first = orders.objects.size();
       for (const std::int32_t row : list) orders.objects.push_back(object_of_row[row]);
-      for (const std::int32_t other : pool) {
+      for (const std::int32_t other : field) {
         if (last_seen[other] != ranking) orders.objects.push_back(other);
       }
       orders.ends.push_back(orders.objects.size());
@@ -222,32 +237,28 @@ class Reader {
     return entry->second;
   }
 
-  /// The objects that complete top-k rankings which list only their chosen ones.
-  Indices top_k_pool(const Rankings& table, const Indices& object_of_row, const Indices& ends) {
-    if (options_.top_k == 0) return {};
-    std::size_t rankings = 0;
-    std::int32_t longest = 0;
-    const bool has_blanks = std::ranges::any_of(table.rank, [](double x) { return std::isnan(x); });
-    for (std::int32_t start = 0; const std::int32_t end : ends) {
-      longest = std::max(longest, end - start);
-      rankings += end > std::exchange(start, end);
-    }
-    // Lists that are all shorter than k are not the top k of anything larger.
-    if (has_blanks || (longest != options_.top_k && options_.top_k != kEveryPlace)) {
+  /// Every ranked object if the rankings are ballots, which list only their choices; else none.
+  Indices ballot_field(const Rankings& table, const Orders& rankings,
+                       const Indices& object_of_row) {
+    if (options_.top_k == 0 || rankings.size() == 0) return {};
+    std::ptrdiff_t longest = 0;
+    for (std::size_t k = 0; k < rankings.size(); ++k)
+      longest = std::max(longest, std::ssize(rankings[k]));
+    if (longest > options_.top_k ||
+        std::ranges::any_of(table.rank, [](double x) { return std::isnan(x); })) {
       overview_.notes.push_back({"Rankings were read as top choices among the objects they list."});
       return {};
     }
-    Indices pool = object_of_row;
-    std::ranges::sort(pool);
-    pool.erase(std::unique(pool.begin(), pool.end()), pool.end());
-    if (rankings * pool.size() > kMaxEntries) {
-      refuse("top_k would set ", rankings, " rankings against ", pool.size(),
+    Orders lists = rankings;
+    for (std::int32_t& entry : lists.objects) entry = object_of_row[entry];
+    Indices field = flagged(mentioned(lists, objects.size()));
+    if (!reads_as_ballots(lists, field, longest, options_.top_k, overview_.notes)) return {};
+    if (lists.size() * field.size() > kMaxEntries) {
+      refuse("top_k would set ", lists.size(), " rankings against ", field.size(),
              " objects each, over ", kMaxEntries,
              " in all. List the objects that each judge saw, with blank ranks.");
     }
-    overview_.notes.push_back(
-        {message("Rankings were read as top choices among all ", pool.size(), " ranked objects.")});
-    return pool;
+    return field;
   }
 
   const NameList& names_;
@@ -257,17 +268,6 @@ class Reader {
 };
 
 }  // namespace
-
-std::int32_t NameList::add(const std::string& name) {
-  const auto [entry, is_new] = numbers_.try_emplace(name, names_.size());
-  if (is_new) names_.push_back(name);
-  return entry->second;
-}
-
-std::int32_t NameList::find(const std::string& name) const {
-  const auto entry = numbers_.find(name);
-  return entry == numbers_.end() ? -1 : entry->second;
-}
 
 std::string object_key(const std::string& name, std::int32_t k) {
   return k > 0 ? message(name, ":", k) : name;

@@ -2,30 +2,14 @@
 
 // Checks the judgement tables and turns them into orders.
 
-#include <string>
-#include <unordered_map>
-
 #include "ogive/rasch_cj.hpp"
+#include "rasch_cj/names.hpp"
 #include "rasch_cj/orders.hpp"
 
 namespace ogive::rasch_cj {
 
 inline constexpr const char* kComparisons = "comparisons";
 inline constexpr const char* kRankings = "rankings";
-
-/// Names, numbered in order of first appearance.
-class NameList {
- public:
-  std::int32_t add(const std::string& name);
-  /// −1 if it is not listed.
-  std::int32_t find(const std::string& name) const;
-  const std::vector<std::string>& names() const { return names_; }
-  std::size_t size() const { return names_.size(); }
-
- private:
-  std::vector<std::string> names_;
-  std::unordered_map<std::string, std::int32_t> numbers_;
-};
 
 /// An item or person, or if k > 0 the k-th threshold of an item.
 struct Object {

@@ -54,6 +54,31 @@ std::vector<JudgeScore> judge_scores(const Panel& panel, const Structure& struct
   return scores;
 }
 
+/// Adds Σ (row · score)² over judges, for the rows from `first`, several rows side by side.
+void add_judges_part(const std::vector<JudgeScore>& scores, const Matrix& on_locations,
+                     const Matrix& on_scales, std::size_t first, std::span<double> variances) {
+  constexpr std::size_t kRows = 16;
+  using Lanes = std::array<double, kRows>;
+  std::vector<Lanes> columns(on_locations.columns + on_scales.columns);
+  for (std::size_t done = 0; done < variances.size(); done += kRows) {
+    const std::size_t rows = std::min(kRows, variances.size() - done);
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      for (std::size_t lane = 0, row = first + done; lane < rows; ++lane, ++row) {
+        columns[j][lane] = j < on_locations.columns ? on_locations(row, j)
+                                                    : on_scales(row, j - on_locations.columns);
+      }
+    }
+    for (const JudgeScore& score : scores) {
+      Lanes changes{};
+      for (const auto& [j, value] : score) {
+        for (std::size_t lane = 0; lane < kRows; ++lane) changes[lane] += value * columns[j][lane];
+      }
+      for (std::size_t lane = 0; lane < rows; ++lane)
+        variances[done + lane] += square(changes[lane]);
+    }
+  }
+}
+
 Flags have_judges(const Panel& panel, const Structure& structure) {
   Flags flags(structure.terms.size());
   for (const auto& [term, orders] : panel.frames) flags[term] = !orders.judges.empty();
@@ -99,18 +124,14 @@ Numbers clustered_variances(const Panel& panel, const Structure& structure, cons
   const Matrix on_scales = product(drifts, joint.scale_covariance);
   add_product(influence, 1, on_scales, joint.curvature.drift, Transpose::neither);
   const std::vector<JudgeScore> scores = judge_scores(panel, structure, joint.point);
-  const auto locations = static_cast<std::int32_t>(influence.columns);
   const Flags has_judges = have_judges(panel, structure);
   Numbers variances(influence.rows);
   parallel_blocks(influence.rows, 128, [&](std::size_t first, std::size_t last) {
+    add_judges_part(scores, influence, on_scales, first,
+                    std::span(variances).subspan(first, last - first));
     for (std::size_t row = first; row < last; ++row) {
-      for (const JudgeScore& score : scores) {
-        double change = 0;
-        for (const auto& [j, value] : score) {
-          change += value * (j < locations ? influence(row, j) : on_scales(row, j - locations));
-        }
-        variances[row] += square(change);
-      }
+      for (std::size_t j = 0; j < structure.prior_precision.size(); ++j)
+        variances[row] += structure.prior_precision[j] * square(influence(row, j));
     }
     for (std::size_t h = 0; h < structure.terms.size(); ++h) {
       if (has_judges[h]) continue;

@@ -25,7 +25,7 @@ struct Panel {
 Table judge_fit(const Panel& panel, const Structure& structure, const Estimate& joint);
 
 /// Sandwich variances of linear functions Cλ, with judges as clusters, given CA⁻¹ and C · driftᵀ.
-/// Frames without judges keep their model-based part.
+/// Frames without judges, and any prior, keep their model-based part.
 Numbers clustered_variances(const Panel& panel, const Structure& structure, const Estimate& joint,
                             Matrix influence, const Matrix& drifts);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Units and shifts with the persons integrated out.
+// Units and shifts with the persons, or other judged objects, integrated out.
 //
 // Each person adds a parameter, so the joint estimate of a unit stays biased however many there
 // are. Giving each group of persons a normal distribution, Laplace's approximation to the marginal
@@ -16,20 +16,24 @@ namespace ogive::rasch_cj {
 inline constexpr double kSmallGroup = 30;
 
 struct Population {
-  Indices group;               ///< of each person
-  std::vector<Normal> starts;  ///< of each group
-  /// Each person's random stream, so that sampled traces do not depend on their order.
-  std::vector<std::uint64_t> streams;
+  Indices group;                   ///< of each person
+  std::vector<Normal> starts;      ///< of each group
+  std::vector<std::string> names;  ///< these seed sampled traces, so that order does not matter
+  Numbers covariate;               ///< if any, each person's μ gains a fitted multiple of it
+  bool has_origin = true;          ///< without one, the first group's μ is 0
+  bool is_adaptive = false;        ///< adds the approximation's next term
 };
 
 struct MarginalScales {
   Numbers scales;
-  Matrix information;  ///< of the scales, with the distributions profiled out; empty on failure
+  /// Of the scales, with the distributions profiled out; none on failure.
+  std::optional<Matrix> information;
+  std::vector<Normal> distributions;
   int iterations;
 };
 
 /// Every term's frame must be a SparseFrame.
-MarginalScales integrate_persons(Structure structure, Point start, const Population& population,
-                                 const Options& options);
+MarginalScales integrate_locations(Structure structure, Point start, const Population& population,
+                                   const Options& options);
 
 }  // namespace ogive::rasch_cj

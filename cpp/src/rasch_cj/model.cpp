@@ -120,11 +120,12 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
                        const ScoreRows& out) const {
   const Estimator estimator = estimator_of(options);
   const int named = named_test(options);
-  Indices raw(block.rows + block.items.size() + 1);
+  Indices raw(block.rows + block.items.size() + 8);
   std::int32_t* const answered = raw.data() + block.rows;
   add_scores(block.categories(0), block.items.size(), block.stride, block.rows, raw.data());
 
   std::optional<Scorer::Workspace> work;
+  AlignedVector<std::uint8_t> marks;
   const bool may_list_missing = estimator == Estimator::eap && named >= 0 &&
                                 block.items.size() == item_names().size() &&
                                 scorer(named).ruler.items().size() == item_names().size();
@@ -136,10 +137,9 @@ void RaschModel::score(const AnswerBlock& block, const ScoreOptions& options,
     const bool is_listed = named < 0 || count < scorer(named).ruler.items().size();
     const bool lists_missing = is_listed && may_list_missing && scorer(named).misses_few(count);
     const std::size_t listed = lists_missing ? block.items.size() - count : count;
-    const Category* category = block.categories(0) + row;
-    for (std::size_t k = 0, kept = 0; is_listed && kept < listed; category += block.stride) {
-      answered[kept] = block.items[k++];
-      kept += (*category == kMissing) == lists_missing;
+    if (is_listed) {
+      if (marks.empty()) marks = mark_missing(block);
+      list_items(block, marks.data(), row, lists_missing, answered);
     }
     const int test = named >= 0 ? named : test_of({answered, count}, estimator);
     if (test < 0) {

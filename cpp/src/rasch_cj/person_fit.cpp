@@ -3,22 +3,9 @@
 #include "rasch_cj/person_fit.hpp"
 
 #include "numeric/message.hpp"
-#include "numeric/statistics.hpp"
 #include "rasch_cj/anchored.hpp"
-#include "rasch_cj/laplace.hpp"
 
 namespace ogive::rasch_cj {
-namespace {
-
-/// FNV-1a, which unlike std::hash is the same everywhere.
-std::uint64_t stream_of(const std::string& name) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : name) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
-}  // namespace
-
 PersonFit::PersonFit(const Data& data, Options options, Overview overview)
     : options_(std::move(options)), overview_(std::move(overview)) {
   design_ = design_persons(data, options_, overview_);
@@ -33,19 +20,13 @@ PersonFit::PersonFit(const Data& data, Options options, Overview overview)
     scorers_.push_back(std::make_unique<const Scorer>(std::move(thresholds), TestScale()));
     distributions_.push_back(fit_persons(scorers_.back()->ruler, test.answers));
   }
-  numbers_ = number_flagged(design_.fitted);
-  persons_ = flagged(design_.fitted);
-  structure_ = structure_over(design_.fitted);
-  if (std::isfinite(options_.prior_sd)) {
-    structure_.prior_mean.assign(persons_.size(), distributions_[0].mean);
-    structure_.prior_precision.assign(persons_.size(), 1 / square(options_.prior_sd));
-  }
+  lay_out();
   Point start = starting_point(design_.fitted, structure_);
   warn_of_opposition(structure_, start, options_, overview_);
-  Joint joint(structure_, start.scales.size());
-  if (is_corrected() && !start.scales.empty()) {
-    fit_corrected(joint, std::move(start));
+  if (asks_for_correction() && !design_.judgements.tables.empty()) {
+    fit_corrected(std::move(start));
   } else {
+    Joint joint(structure_, start.scales.size());
     joint_ = fit_jointly(joint, std::move(start), options_, kInfinity);
   }
   const auto describe = [&](std::int32_t place) {
@@ -53,6 +34,15 @@ PersonFit::PersonFit(const Data& data, Options options, Overview overview)
   };
   report(joint_, structure_, options_, describe, overview_);
   if (!is_exact()) report_sampling(overview_);
+}
+
+void PersonFit::lay_out() {
+  numbers_ = number_flagged(design_.fitted);
+  persons_ = flagged(design_.fitted);
+  structure_ = structure_over(design_.fitted);
+  if (std::isinf(options_.prior_sd)) return;
+  structure_.prior_mean.assign(persons_.size(), distributions_[0].mean);
+  structure_.prior_precision.assign(persons_.size(), 1 / square(options_.prior_sd));
 }
 
 Structure PersonFit::structure_over(const Flags& persons) const {
@@ -99,44 +89,9 @@ Point PersonFit::starting_point(const Flags& persons, const Structure& structure
   // Judgements that clearly oppose the responses could also be fitted by ignoring the responses, at
   // an infinite unit. Starting low reports them for what they are.
   for (const Term& term : std::span(structure.terms).subspan(design_.tests.size())) {
-    if (term.log_unit < 0) continue;
-    const Numbers level(point.locations.size());
-    Numbers wins(level.size());
-    term.frame->evaluate(level, wins);
-    if (correlation(wins, point.locations) < -3 / std::sqrt(wins.size()))
-      point.scales[term.log_unit] = -4;
+    if (term.log_unit >= 0 && opposes(term, point)) point.scales[term.log_unit] = -4;
   }
   return point;
-}
-
-// Extreme persons inform the scales. The others are then placed without the prior, so not shrunk.
-void PersonFit::fit_corrected(Joint& joint, Point start) {
-  Flags known(design_.persons.size());
-  for (const JudgementTable& table : design_.judgements.tables) {
-    for (const std::int32_t person : table.orders.objects) known[person] = 1;
-  }
-  std::ptrdiff_t only_judged = 0;
-  for (std::size_t person = 0; person < known.size(); ++person) {
-    only_judged += known[person] && design_.test[person] < 0;
-    known[person] |= design_.test[person] >= 0;
-  }
-  Population population;
-  for (const Normal own : distributions_) {
-    population.starts.push_back({distributions_[0].mean, std::clamp(own.sd, 0.5, 3.0)});
-  }
-  // A few persons without responses share the reference test's distribution.
-  const std::int32_t spare = only_judged >= kSmallGroup ? distributions_.size() : 0;
-  if (spare > 0) population.starts.push_back(population.starts[0]);
-  for (const std::int32_t person : flagged(known)) {
-    population.group.push_back(design_.test[person] >= 0 ? design_.test[person] : spare);
-    population.streams.push_back(stream_of(design_.persons[person]));
-  }
-  const Structure everyone = known == design_.fitted ? structure_ : structure_over(known);
-  const MarginalScales marginal =
-      integrate_persons(everyone, starting_point(known, everyone), population, options_);
-  start.scales = marginal.scales;
-  joint_ = fit_locations(joint, std::move(start), options_, marginal.information);
-  joint_.iterations = std::max(joint_.iterations, marginal.iterations);
 }
 
 TestScale PersonFit::scale(std::size_t test) const {

@@ -2,6 +2,7 @@
 
 #include "rasch_cj/calibration.hpp"
 #include "rasch_cj/judges.hpp"
+#include "rasch_cj/laplace.hpp"
 #include "rasch_cj/person_design.hpp"
 #include "rasch_cj/variances.hpp"
 
@@ -31,11 +32,18 @@ class PersonFit : public Fit {
     std::shared_ptr<const Information> information;  ///< the inverse of the estimate's covariance
   };
 
+  /// Numbers the fitted persons, and builds their likelihood.
+  void lay_out();
   /// The likelihood over the flagged persons, renumbered.
   Structure structure_over(const Flags& persons) const;
   Point starting_point(const Flags& persons, const Structure& structure) const;
-  void fit_corrected(Joint& joint, Point start);
-  bool is_corrected() const { return options_.unit_estimator == "corrected"; }
+  Flags known_persons() const;
+  Population population_of(const Indices& persons, const Point& start) const;
+  /// Under adaptive pairing this leaves the posterior mode in `joint_`.
+  void fit_corrected(Point start);
+  /// The fitted persons whom the estimate hardly places.
+  Indices vague_persons() const;
+  bool asks_for_correction() const { return options_.unit_estimator == "corrected"; }
   bool is_exact() const { return options_.exact.value_or(persons_.size() <= kMostExactErrors); }
   TestScale scale(std::size_t test) const;
   /// A table's judgements among the fitted persons.
@@ -46,14 +54,20 @@ class PersonFit : public Fit {
   const std::vector<Placement>& placements() const;
   Placement place_alone(std::size_t table) const;
   Placement place_by_one_step(std::size_t table) const;
-  /// What the scales' uncertainty adds to each fitted person's variance.
-  Numbers scale_variances() const;
+  /// The diagonal of A⁻¹.
+  const Numbers& own_variances() const;
+  /// A fitted person's measure, with the scales taken as known.
+  Measure own_measure(std::size_t location) const;
+  /// Its variance, if that of the location in `joint_` rose by this much.
+  double variance_with(std::size_t location, double added) const;
   /// The columns location and se, for everyone.
   const Table& measures() const;
   const Calibration& calibration() const;
   const Residuals& residuals() const;
   Panel panel() const;
   void add_contrasts(std::size_t table, const Placement& placement, ContrastColumns& columns) const;
+  /// Returns the locations that have a row.
+  Indices add_adaptive_contrasts(std::size_t table, ContrastColumns& columns) const;
 
   Table persons_table() const;
   Table anchors_table(bool as_thresholds) const;
@@ -73,6 +87,7 @@ class PersonFit : public Fit {
   Estimate joint_;
   Lazy<std::vector<Measure>> response_measures_;
   Lazy<std::vector<Placement>> placements_;
+  Lazy<Numbers> own_variances_;
   Lazy<Table> measures_;
   Lazy<Calibration> calibration_;
   Lazy<Residuals> residuals_;

@@ -101,10 +101,10 @@ void PersonFit::add_contrasts(std::size_t table, const Placement& placement,
   const auto test_of = [&](std::size_t i) { return design_.test[persons_[placement.members[i]]]; };
   for (std::size_t i = 0; i < count; ++i) {
     const std::int32_t member = placement.members[i], person = persons_[member], t = test_of(i);
-    centring.paired[i] = is_corrected() ? t >= 0 : design_.is_interior(person);
+    centring.paired[i] = asks_for_correction() ? t >= 0 : design_.is_interior(person);
     if (!centring.paired[i]) continue;
     Measure own = response_measures()[person];
-    if (is_corrected()) {
+    if (asks_for_correction()) {
       AnsweredItems answered(scorers_[t]->ruler);
       answered.select(items_of(design_.tests[t].answers, design_.row(person)));
       const double e = scale(t).own(joint_.point.locations[member]);
@@ -140,10 +140,11 @@ void PersonFit::add_contrasts(std::size_t table, const Placement& placement,
   }
   const LocationSolver solver =
       solver_for(placement.structure, {}, {&placement.information, 1}, is_exact());
-  const Information at_joint =
-      is_corrected() ? Information()
-                     : part_of(*joint_.curvature.frames[frame], placement.members, persons_.size());
-  const Numbers judged = variances(solver, centring, is_corrected() ? nullptr : &at_joint, beside);
+  const Information at_joint = asks_for_correction() ? Information()
+                                                     : part_of(*joint_.curvature.frames[frame],
+                                                               placement.members, persons_.size());
+  const Numbers judged =
+      variances(solver, centring, asks_for_correction() ? nullptr : &at_joint, beside);
   for (std::size_t i = 0; i < count; ++i) total[i] += judged[i] / square(unit);
 
   Matrix scale_slopes(joint_.point.scales.size(), count);
@@ -185,10 +186,15 @@ Table PersonFit::contrasts_table() const {
   Table::Texts frames, persons;
   ContrastColumns columns;
   for (std::size_t k = 0; joint_.converged && k < design_.judgements.tables.size(); ++k) {
-    const Placement placement = is_corrected() ? place_by_one_step(k) : placements()[k];
-    if (placement.eta.empty()) continue;
-    add_contrasts(k, placement, columns);
-    for (const std::int32_t member : placement.members) {
+    Indices members;
+    if (overview_.is_adaptive) {
+      members = add_adaptive_contrasts(k, columns);
+    } else if (const Placement own = asks_for_correction() ? place_by_one_step(k) : placements()[k];
+               !own.eta.empty()) {
+      add_contrasts(k, own, columns);
+      members = own.members;
+    }
+    for (const std::int32_t member : members) {
       frames.push_back(design_.judgements.tables[k].name);
       persons.push_back(design_.persons[persons_[member]]);
     }

@@ -25,14 +25,10 @@ const std::vector<Measure>& PersonFit::response_measures() const {
   });
 }
 
-Numbers PersonFit::scale_variances() const {
-  const Matrix& drift = joint_.curvature.drift;
-  const Matrix weighted = product(joint_.scale_covariance, drift);
-  Numbers sums(persons_.size());
-  for (std::size_t k = 0; k < drift.rows; ++k) {
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += drift(k, i) * weighted(k, i);
-  }
-  return sums;
+const Numbers& PersonFit::own_variances() const {
+  return own_variances_.get([&] {
+    return variances(solver_for(structure_, joint_.point, joint_.curvature.frames, is_exact()));
+  });
 }
 
 const Table& PersonFit::measures() const {
@@ -41,11 +37,11 @@ const Table& PersonFit::measures() const {
     for (std::size_t i = 0; i < persons_.size(); ++i)
       locations[persons_[i]] = joint_.point.locations[i];
     if (joint_.converged) {
-      const Numbers added = scale_variances();
-      const Numbers own =
-          variances(solver_for(structure_, joint_.point, joint_.curvature.frames, is_exact()));
-      for (std::size_t i = 0; i < persons_.size(); ++i)
-        errors[persons_[i]] = std::sqrt(own[i] + added[i]);
+      const Numbers added = joint_.scale_variances();
+      for (std::size_t i = 0; i < persons_.size(); ++i) {
+        locations[persons_[i]] = own_measure(i).location;
+        errors[persons_[i]] = std::sqrt(variance_with(i, added[i]));
+      }
     }
     for (std::size_t person = 0; person < locations.size(); ++person) {
       const std::int32_t t = design_.test[person];
@@ -176,6 +172,8 @@ Matrix PersonFit::covariance(std::string_view of) const {
   const Matrix& drift = joint_.curvature.drift;
   const Matrix weighted = product(joint_.scale_covariance, drift);
   add_product(result, 1, drift, weighted, Transpose::first);
+  for (std::size_t i = 0; overview_.is_adaptive && i < count; ++i)
+    result(i, i) = square(measures().numbers("se")[persons_[i]]);
   return result;
 }
 
@@ -220,8 +218,9 @@ Table PersonFit::clustered_table() const {
         solver.sparse
             ? sampled_clustered_variances(judged, structure_, joint_, *solver.sparse, {})
             : clustered_variances(judged, structure_, joint_, solver.factor().inverse(), no_drifts);
-    const Numbers added = scale_variances();
-    for (std::size_t i = 0; i < own.size(); ++i) errors[persons_[i]] = std::sqrt(own[i] + added[i]);
+    const Numbers added = joint_.scale_variances();
+    for (std::size_t i = 0; i < own.size(); ++i)
+      errors[persons_[i]] = std::sqrt(variance_with(i, own[i] - own_variances()[i] + added[i]));
   }
   return {{{"person", design_.persons}, {"se_clustered", errors}}};
 }

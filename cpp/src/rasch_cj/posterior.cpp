@@ -4,7 +4,7 @@
 
 #include "numeric/message.hpp"
 #include "numeric/parallel.hpp"
-#include "rasch_cj/kernels/symmetric.hpp"
+#include "rasch_cj/kernels/rows.hpp"
 #include "rasch_cj/partial_credit.hpp"
 
 namespace ogive::rasch_cj {
@@ -69,8 +69,8 @@ void Posterior::weigh(std::span<const std::int32_t> items, bool all_but,
 }
 
 Measure Posterior::moments(const AlignedVector<double>& weights, int raw) const {
-  const auto [mean, variance] = node_moments(nodes_.data(), weights.data(), nodes_.size(), raw);
-  return {centre_ + mean, variance};
+  const Moments own = node_moments(nodes_.data(), weights.data(), nodes_.size(), raw);
+  return {centre_ + own.mean, own.variance};
 }
 
 // Fisher scoring, with the information that normal likelihoods of the same reliability would have.

@@ -5,6 +5,9 @@
 
 namespace ogive::rasch_cj {
 
+/// Tests with a higher maximum have no tables by raw score.
+inline constexpr int kMostTabulatedScores = 4000;
+
 struct Normal {
   double mean = 0;
   double sd = 1;
@@ -20,6 +23,14 @@ class Posterior {
   void weigh(std::span<const std::int32_t> items, bool all_but,
              AlignedVector<double>& weights) const;
   Measure moments(const AlignedVector<double>& weights, int raw) const;
+
+  double centre() const { return centre_; }
+  /// The farthest node's distance from the centre.
+  double radius() const { return std::max(-nodes_.front(), nodes_.back()); }
+  /// Of a person who answered every item, about the centre.
+  Moments complete_moments(int raw) const {
+    return node_moments(nodes_.data(), complete_.data(), nodes_.size(), raw);
+  }
 
  private:
   double centre_;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "numeric/linear_algebra.hpp"
 #include "numeric/message.hpp"
 #include "numeric/parallel.hpp"
 
@@ -116,16 +117,46 @@ double RankingFrame::evaluate(std::span<const double> eta, std::span<double> gra
   return total;
 }
 
+// The sum over stages of p(1 − p), for p the object's chance at each.
+Numbers RankingFrame::diagonal(std::span<const double> eta) {
+  Stages stages(orders_, eta);
+  Numbers sums(objects_);
+  for (std::size_t k = 0; k < orders_.size(); ++k) {
+    if (k % 1024 == 0) check_interrupt();
+    stages.weigh(k);
+    const auto list = orders_[k];
+    double exposure = 0, squared = 0;
+    for (std::size_t place = 0, choices = orders_.choices(k); place < list.size(); ++place) {
+      const double chosen = stages.chosen[place], passed = stages.passed[place];
+      exposure += place < choices;
+      squared += place < choices;
+      sums[list[place]] += orders_.count(k) * chosen * (exposure - chosen * squared);
+      exposure *= passed;
+      squared *= square(passed);
+    }
+  }
+  return sums;
+}
+
+std::size_t RankingFrame::linked_places(std::size_t k) const {
+  const std::size_t size = orders_[k].size(), passed_over = size - orders_.choices(k);
+  return shares_links_ && passed_over > 8 + objects_ / 4 ? orders_.choices(k) : size;
+}
+
 // The weight of places a < b is the sum, over stages up to a, of the product of their chances.
+// Among the objects passed over, as most are on a ballot, the weights are an outer product.
 Information RankingFrame::information(std::span<const double> eta) {
+  constexpr std::size_t kBatch = 512;
   Stages stages(orders_, eta);
   Numbers weights(links_->size());
+  Matrix tails(0, objects_);
   for (std::size_t k = 0, first = 0; k < orders_.size(); ++k) {
     if (k % 1024 == 0) check_interrupt();
     stages.weigh(k);
     const auto list = orders_[k];
+    const std::size_t linked = linked_places(k);
     double exposure = 0;
-    for (std::size_t a = 0; a + 1 < list.size(); ++a) {
+    for (std::size_t a = 0; a < linked; ++a) {
       exposure += a < orders_.choices(k);
       double factor = orders_.count(k) * exposure * stages.chosen[a];
       for (std::size_t b = a + 1; b < list.size(); ++b) {
@@ -135,6 +166,17 @@ Information RankingFrame::information(std::span<const double> eta) {
       exposure *= square(stages.passed[a]);
     }
     first += pairs_among(list.size());
+    if (linked < list.size()) {
+      tails.values.resize(++tails.rows * objects_);
+      double factor = std::sqrt(orders_.count(k) * exposure);
+      for (std::size_t b = linked; b < list.size(); factor *= stages.passed[b++])
+        tails(tails.rows - 1, list[b]) = factor * stages.chosen[b];
+    }
+    if (tails.rows == kBatch || (tails.rows > 0 && k + 1 == orders_.size())) {
+      const Matrix products = gram(std::exchange(tails, Matrix(0, objects_)));
+      for (std::size_t j = 0; j < weights.size(); ++j)
+        weights[j] += products((*links_)[j].to, (*links_)[j].from);
+    }
   }
   return {.links = links_, .weights = std::move(weights)};
 }

@@ -46,11 +46,16 @@ class RankingFrame : public SparseFrame {
   double evaluate(std::span<const double> eta, std::span<double> gradient) override;
   Information information(std::span<const double> eta) override;
   Numbers weighted_slope(std::span<const double> eta, std::span<const double> spread) override;
+  Numbers diagonal(std::span<const double> eta) override;
 
  private:
   /// The link of places a < b in a list whose own links would begin at `first`.
   std::size_t link(std::span<const std::int32_t> list, std::size_t first, std::size_t a,
                    std::size_t b) const;
+
+  /// How many of judgement k's places have links of their own. The objects that it passes over are
+  /// left to a matrix product if they are many.
+  std::size_t linked_places(std::size_t k) const;
 
   Orders orders_;
   std::size_t objects_;

@@ -2,31 +2,10 @@
 
 // From a test's original codes to scores.
 
-#include <unordered_map>
-
-#include "ogive/rasch_cj.hpp"
+#include "rasch_cj/anchors.hpp"
 #include "rasch_cj/patterns.hpp"
 
 namespace ogive::rasch_cj {
-
-inline constexpr int kUnusedCode = -1;
-
-void check_anchor(const Anchor& anchor);
-
-/// The anchor that applies to an item in a test.
-class AnchorIndex {
- public:
-  explicit AnchorIndex(std::span<const Anchor> anchors);
-  /// Null if there is none. Refuses one that cannot be used.
-  const Anchor* find(const std::string& item, const std::string& test = {}) const;
-
- private:
-  std::unordered_multimap<std::string, const Anchor*> by_item_;
-};
-
-/// An anchor's own codes, or else 0, 1, ... as its scores.
-std::vector<ScoredCode> codes_of(const Anchor& anchor);
-Coding coding_of(std::span<const ScoredCode> codes);
 
 /// A test's answers as scores. Items are its columns; an inert one has maximum 0 and no answers.
 struct ScoredTest {

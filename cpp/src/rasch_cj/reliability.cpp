@@ -34,30 +34,51 @@ double scale_separation(const Orders& orders, std::size_t objects, const Options
   return separation_reliability(alone.point.locations, errors);
 }
 
-Joint joint_with_prior(const Orders& orders, std::size_t objects, double sd) {
-  Structure structure =
-      lone_structure(judgement_frame(merge_repeats(orders, objects), objects), {}, true);
-  structure.prior_mean.assign(objects, 0);
-  structure.prior_precision.assign(objects, 1 / square(sd));
-  return {std::move(structure), 0};
-}
+/// A frame under a normal prior about 0, which is well enough conditioned for quasi-Newton steps.
+class Shrunken : public Objective {
+ public:
+  Shrunken(const Orders& orders, std::size_t objects)
+      : frame(judgement_frame(merge_repeats(orders, objects), objects)), locations(objects) {}
+
+  void fit(double sd) {
+    precision_ = 1 / square(sd);
+    for (const int most : {3, 1000}) maximise(*this, locations, {most, 1e-10, 5, 30});
+  }
+  double evaluate(std::span<const double> x, std::span<double> gradient) override {
+    const double value = frame->evaluate(x, gradient);
+    for (std::size_t i = 0; i < x.size(); ++i) gradient[i] -= precision_ * x[i];
+    return value - precision_ * dot(x, x) / 2;
+  }
+  void update_information(std::span<const double> x) override { diagonal_ = frame->diagonal(x); }
+  // The maximum has the mean 0, so steps keep to that.
+  void solve(std::span<double> direction) override {
+    for (std::size_t i = 0; i < direction.size(); ++i) direction[i] /= diagonal_[i] + precision_;
+    const double centre = mean(direction);
+    for (double& own : direction) own -= centre;
+  }
+
+  std::shared_ptr<SparseFrame> frame;
+  Numbers locations;
+
+ private:
+  double precision_ = 1;
+  Numbers diagonal_;
+};
 
 /// About the SD of the true locations, by empirical Bayes. A flatter prior would let one half of
 /// the judges learn from the pairs that adaptivity chose for them what the other half had decided.
 double spread_of(const Orders& orders, std::size_t objects) {
   double sd = 1;
-  Joint joint = joint_with_prior(orders, objects, sd);
-  Point point{Numbers(objects), {}};
+  Shrunken all(orders, objects);
   for (int iteration = 0; iteration < 20; ++iteration) {
-    joint.maximise(point, {});
+    all.fit(sd);
     double determined = 0;
-    for (const double own : joint.curvature().frames[0]->sparse_diagonal(objects)) {
+    for (const double own : all.frame->diagonal(all.locations)) {
       determined += own / (own + 1 / square(sd));
     }
     const double next =
-        std::clamp(std::sqrt(dot(point.locations, point.locations) / determined), 0.1, 5.0);
+        std::clamp(std::sqrt(dot(all.locations, all.locations) / determined), 0.1, 5.0);
     if (std::abs(std::exchange(sd, next) / next - 1) < 0.01) break;
-    joint.structure().prior_precision.assign(objects, 1 / square(sd));
   }
   return sd;
 }
@@ -65,12 +86,11 @@ double spread_of(const Orders& orders, std::size_t objects) {
 /// NaN for the objects that these judges did not see.
 Numbers locations_by(const Flags& judges, const Orders& orders, std::size_t objects, double sd) {
   const Orders own = renumber(orders, number_flagged(Flags(objects, 1)), judges);
-  Point point{Numbers(objects), {}};
-  joint_with_prior(own, objects, sd).maximise(point, {});
+  Shrunken half(own, objects);
+  half.fit(sd);
   const Flags seen = mentioned(own, objects);
-  for (std::size_t i = 0; i < objects; ++i)
-    point.locations[i] = seen[i] ? point.locations[i] : kNaN;
-  return point.locations;
+  for (std::size_t i = 0; i < objects; ++i) half.locations[i] = seen[i] ? half.locations[i] : kNaN;
+  return half.locations;
 }
 
 /// The mean over seeded splits of the judges, taken in order of name.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rasch_cj/posterior.hpp"
+#include "rasch_cj/completion.hpp"
 
 namespace ogive::rasch_cj {
 
@@ -31,7 +31,6 @@ class Scorer {
     AnsweredItems answered;
     AlignedVector<double> weights;
     Indices missing;
-    std::vector<std::pair<std::int32_t, std::int32_t>> gaps;
   };
   Workspace workspace() const { return {AnsweredItems(ruler)}; }
 
@@ -55,9 +54,11 @@ class Scorer {
 
  private:
   const Posterior& posterior() const;
-  void select(Estimator estimator, std::span<const std::int32_t> items, Workspace& workspace) const;
-  Measure measure_selected(Estimator estimator, int raw, const Workspace& workspace) const;
+  const Completions& completions() const;
+  /// Warm's estimate or ML, from the items that `answered` has selected.
+  Measure solve(Estimator estimator, const AnsweredItems& answered, int raw) const;
 
+  Lazy<Completions> completions_;
   Lazy<Posterior> posterior_;
   Lazy<std::vector<Measure>> complete_[3];
 };

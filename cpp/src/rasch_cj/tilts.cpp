@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "numeric/parallel.hpp"
+#include "rasch_cj/kernels/rows.hpp"
 #include "rasch_cj/partial_credit.hpp"
 
 namespace ogive::rasch_cj {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "numeric/counting_sort.hpp"
 #include "numeric/parallel.hpp"
 
 namespace ogive::sdt {
@@ -13,17 +14,6 @@ namespace {
 constexpr std::size_t kShareLevels = 64;
 constexpr std::size_t kLongestBatch = 1024;
 constexpr std::size_t kPersonsPerTask = 4096;
-
-/// A stable counting sort.
-template <class Key>
-void sort_by(std::vector<std::uint32_t>& order, std::size_t levels, const Key& key) {
-  std::vector<std::size_t> next(levels + 1);
-  for (const std::uint32_t k : order) ++next[key(k) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<std::uint32_t> sorted(order.size());
-  for (const std::uint32_t k : order) sorted[next[key(k)]++] = k;
-  order = std::move(sorted);
-}
 
 /// Calls visit(bundle, weight); with repeated trials, for right and wrong answers apart.
 template <class Visit>
@@ -167,10 +157,13 @@ Cohort::Cohort(const Design& design, std::vector<std::uint32_t> persons) {
     for (const std::uint32_t person : persons) answers += outcomes.of(person).size();
   }
   const bool dense = items.size() <= 2 * answers / persons.size() + kTile;
-  sort_by(persons, kShareLevels, [&](std::uint32_t person) { return profiles[person].share; });
+  counting_sort(persons, kShareLevels,
+                [&](std::uint32_t person) { return profiles[person].share; });
   if (!dense) {
-    sort_by(persons, quartets, [&](auto person) { return outcomes.of(person).back().quartet(); });
-    sort_by(persons, quartets, [&](auto person) { return outcomes.of(person).front().quartet(); });
+    counting_sort(persons, quartets,
+                  [&](auto person) { return outcomes.of(person).back().quartet(); });
+    counting_sort(persons, quartets,
+                  [&](auto person) { return outcomes.of(person).front().quartet(); });
   }
 
   // Second pass: the patterns, in sorted order.
@@ -183,6 +176,11 @@ Cohort::Cohort(const Design& design, std::vector<std::uint32_t> persons) {
   parallel_blocks(persons.size(), kPersonsPerTask, [&](std::size_t first, std::size_t last) {
     std::size_t k = starts[first];
     for (std::size_t i = first; i < last; ++i) {
+      // Sorted persons lie all over memory.
+      __builtin_prefetch(&outcomes.starts[persons[std::min(i + 16, last - 1)]]);
+      const auto ahead = outcomes.of(persons[std::min(i + 8, last - 1)]);
+      __builtin_prefetch(&ahead.front());
+      __builtin_prefetch(&ahead.back());
       for_each_entry(outcomes, persons[i], [&](Bundle bundle, double weight) {
         if (!weights.empty()) weights[k] = weight;
         entries[k++] = pattern_of[bundle.bits];

@@ -67,23 +67,29 @@ void Scorer::score_directly(const Outcomes& outcomes, std::size_t person,
                             const Estimation& estimation, const Estimates& out) const {
   Count total;
   double start = 0;
+  std::vector<std::pair<std::size_t, Count>> answers;
   outcomes.for_each(person, [&](std::size_t item, Count count) {
+    answers.emplace_back(item, count);
     total += count;
     start += count.trials() * (locations_[item] + links_[item]->centre());
   });
   start /= total.trials();
   if (!total.is_mixed()) out.status[person] = Status::extreme;
 
+  LinkBatch batch;
   const auto sums_at = [&](double theta) {
+    batch.clear();
+    for (const auto& [item, count] : answers) batch.add(links_[item], theta - locations_[item]);
+    const LinkValues* values = batch.evaluate();
     Sums sums;
-    outcomes.for_each(person, [&](std::size_t item, Count count) {
-      const LinkValues link = links_[item]->at(theta - locations_[item]);
+    for (const auto& [item, count] : answers) {
+      const LinkValues& link = *values++;
       sums.loglik += link.loglik(count.right, count.wrong);
       sums.score += link.score(count.right, count.wrong);
       sums.observed += link.observed_information(count.right, count.wrong);
       sums.expected += count.trials() * link.expected_information();
       sums.skew += count.trials() * link.expected_information() * link.r;
-    });
+    }
     return sums;
   };
   double& location = out.location[person];
@@ -116,8 +122,14 @@ void Scorer::score_directly(const Outcomes& outcomes, std::size_t person,
     });
     const double spacing =
         std::min(kWidestSpacing, kSpacingPerSd / std::sqrt(sums_at(mode).observed + precision));
+    // Once an extreme person's answers are certain, only the prior is left, however wide it is.
+    const double outwards = total.right > 0 ? 1 : -1;
+    double certain_from = kInfinity;
     const auto posterior = moments(mode, spacing, [&](double theta) {
-      return sums_at(theta).loglik - square(theta - estimation.mean) * precision / 2;
+      const double loglik = outwards * theta < certain_from ? sums_at(theta).loglik : 0;
+      if (!total.is_mixed() && loglik > -1e-12)
+        certain_from = std::min(certain_from, outwards * theta);
+      return loglik - square(theta - estimation.mean) * precision / 2;
     });
     location = posterior[0];
     se = posterior[1];

@@ -73,7 +73,11 @@ class JointLikelihood final : public Objective {
   JointLikelihood(const Design& design, std::span<const std::uint8_t> kept, bool logistic)
       : design_(design), kept_(kept), logistic_(logistic), items_(design.items()), starts_{0} {
     for (std::size_t person = 0; person < design.outcomes.persons(); ++person) {
-      for_each_cell(person, [&](std::size_t item, Count) { cell_items_.push_back(item); });
+      design.outcomes.for_each(person, [&](std::size_t item, Count count) {
+        if (kept[items_ + person] == 0 || kept[item] == 0) return;
+        cell_items_.push_back(item);
+        cell_counts_.push_back(count);
+      });
       starts_.push_back(cell_items_.size());
     }
     cell_information_.resize(cell_items_.size());
@@ -87,17 +91,16 @@ class JointLikelihood final : public Objective {
     // Per item its slope, then its information; last, the log-likelihood.
     const auto sums = sum_over_persons(2 * items_ + 1, [&](std::size_t person, double* sum) {
       double slope = 0, information = 0, loglik = 0;
-      double* cell = cell_information_.data() + starts_[person];
-      for_each_cell(person, [&](std::size_t item, Count count) {
-        const double d = x[items_ + person] - x[item];
-        const LinkValues link = logistic_ ? logistic_link(d) : design_.links[item]->at(d);
-        const double score = link.score(count.right, count.wrong);
-        *cell = link.observed_information(count.right, count.wrong);
+      for_each_link(person, x, [&](std::size_t cell, const LinkValues& link) {
+        const auto [right, wrong] = cell_counts_[cell];
+        const double score = link.score(right, wrong),
+                     own = link.observed_information(right, wrong);
+        cell_information_[cell] = own;
         slope += score;
-        information += *cell;
-        sum[item] -= score;
-        sum[items_ + item] += *cell++;
-        loglik += link.loglik(count.right, count.wrong);
+        information += own;
+        sum[cell_items_[cell]] -= score;
+        sum[items_ + cell_items_[cell]] += own;
+        loglik += link.loglik(right, wrong);
       });
       gradient[items_ + person] = slope;
       information_[items_ + person] = information;
@@ -143,12 +146,26 @@ class JointLikelihood final : public Objective {
   }
 
  private:
+  /// Calls visit(cell, link) on each of a person's cells.
   template <class Visit>
-  void for_each_cell(std::size_t person, const Visit& visit) const {
-    if (kept_[items_ + person] == 0) return;
-    design_.outcomes.for_each(person, [&](std::size_t item, Count count) {
-      if (kept_[item] != 0) visit(item, count);
-    });
+  void for_each_link(std::size_t person, std::span<const double> x, const Visit& visit) const {
+    constexpr std::size_t kRun = 64;
+    for (std::size_t first = starts_[person]; first < starts_[person + 1]; first += kRun) {
+      const std::size_t size = std::min(kRun, starts_[person + 1] - first);
+      const Link* links[kRun];
+      double d[kRun];
+      LinkValues values[kRun];
+      for (std::size_t k = 0; k < size; ++k) {
+        links[k] = design_.links[cell_items_[first + k]];
+        d[k] = x[items_ + person] - x[cell_items_[first + k]];
+      }
+      if (logistic_) {
+        std::transform(d, d + size, values, logistic_link);
+      } else {
+        evaluate_links({links, size}, d, values);
+      }
+      for (std::size_t k = 0; k < size; ++k) visit(first + k, values[k]);
+    }
   }
 
   /// Calls add(person, sum) on every person, with `size` sums.
@@ -194,6 +211,7 @@ class JointLikelihood final : public Objective {
   std::size_t items_;
   std::vector<std::size_t> starts_;
   std::vector<std::uint32_t> cell_items_;
+  std::vector<Count> cell_counts_;
   AlignedVector<double> cell_information_;
   std::vector<double> information_;
 };

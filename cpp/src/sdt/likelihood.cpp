@@ -67,11 +67,15 @@ Grid MarginalLikelihood::make_grid(std::size_t group) const {
   }
   parallel_blocks(
       cohort.items.size(), divide_up(2048, nodes), [&](std::size_t first, std::size_t last) {
+        LinkBatch batch;
         for (std::size_t j = first; j < last; ++j) {
           const std::size_t item = cohort.items[j];
+          batch.clear();
+          for (const double u : grid.u)
+            batch.add(design_.links[item], mean + grid.sd * u - parameters_.values[item]);
+          const LinkValues* links = batch.evaluate();
           for (std::size_t k = 0; k < nodes; ++k) {
-            const LinkValues link =
-                design_.links[item]->at(mean + grid.sd * grid.u[k] - parameters_.values[item]);
+            const LinkValues& link = links[k];
             for (const int right : {0, 1}) {
               const std::size_t place = (2 * j + right) * nodes + k;
               loglik[place] = link.loglik(right, 1 - right);

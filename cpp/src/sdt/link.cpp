@@ -38,6 +38,13 @@ const Link& Link::of(double m, std::string_view owner) {
 
 Link::Link(int m) : m_(m), centre_(normal_quantile(std::pow(0.5, 1.0 / (m - 1)))) {}
 
+LinkValues Link::at(double d) const {
+  const Link* const self = this;
+  LinkValues values{};
+  evaluate_links({&self, 1}, &d, &values);
+  return values;
+}
+
 // With g(x) = (m−1) φ(x) Φ(x)^(m−2), the density of the strongest wrong response,
 // P = ∫ g(x) Φ(d−x) dx and f = ∫ g(x) φ(x−d) dx. The trapezoid rule runs outwards from the peak of
 // f's integrand, over the thinner of P and Q.

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
+#include <span>
 #include <string_view>
+#include <vector>
 
+#include "numeric/dispatch.hpp"
 #include "numeric/lazy.hpp"
 
 namespace ogive::sdt {
@@ -30,13 +34,30 @@ class Link {
   explicit Link(int m);
 
   /// The logarithms have an absolute error near 1e-12, and a and c a relative one.
-  LinkValues at(double d) const {
-    const auto [log_p, log_q, log_f, r] = logarithms(d);
-    return {log_p, log_q, std::exp(log_f - log_p), std::exp(log_f - log_q), r};
+  LinkValues at(double d) const;
+
+  /// log P, log Q, log f and r.
+  [[gnu::always_inline]] std::array<double, 4> logarithms(double d) const {
+    if (!(std::abs(d) < kReach)) return integrate(d);
+    const int index = std::min(static_cast<int>(d + kReach), 2 * kReach - 1);
+    const double middle = index - kReach + 0.5;
+    const Piece& piece = pieces_[index].get([&] { return interpolate(middle); });
+    const double x = 2 * (d - middle);
+    using Four = double __attribute__((vector_size(sizeof(Logarithms))));
+    Four terms[kTerms];
+#pragma GCC unroll 12
+    for (std::size_t k = 0; k < kTerms; ++k) std::memcpy(&terms[k], &piece[k], sizeof(Four));
+    Four even = terms[kTerms - 2], odd = terms[kTerms - 1];
+    for (std::size_t power = kTerms - 2; power > 0; power -= 2) {
+      even = even * (x * x) + terms[power - 2];
+      odd = odd * (x * x) + terms[power - 1];
+    }
+    even += odd * x;
+    return {even[0], even[1], even[2], even[3]};
   }
 
   /// log P if `right`, else log Q, as in `at`.
-  double log_probability(double d, bool right) const { return logarithms<1>(d, right ? 0 : 1)[0]; }
+  double log_probability(double d, bool right) const { return logarithms(d)[right ? 0 : 1]; }
 
   /// log P and log Q, each to a small relative error, for any d.
   std::array<double, 2> log_probabilities(double d) const;
@@ -49,32 +70,8 @@ class Link {
  private:
   static constexpr int kReach = 40;
   static constexpr std::size_t kTerms = 12;
-  using Logarithms = std::array<double, 4>;  ///< log P, log Q, log f and r
+  using Logarithms = std::array<double, 4>;
   using Piece = std::array<Logarithms, kTerms>;
-
-  /// kCount of the logarithms, from `first` on.
-  template <std::size_t kCount = 4>
-  std::array<double, kCount> logarithms(double d, std::size_t first = 0) const {
-    std::array<double, kCount> even{}, odd{};
-    if (!(std::abs(d) < kReach)) {
-      std::copy_n(integrate(d).begin() + first, kCount, even.begin());
-      return even;
-    }
-    const int index = std::min(static_cast<int>(d + kReach), 2 * kReach - 1);
-    const double middle = index - kReach + 0.5;
-    const Piece& piece = pieces_[index].get([&] { return interpolate(middle); });
-    const double x = 2 * (d - middle);
-    std::copy_n(&piece[kTerms - 2][first], kCount, even.begin());
-    std::copy_n(&piece[kTerms - 1][first], kCount, odd.begin());
-    for (std::size_t power = kTerms - 2; power > 0; power -= 2) {
-      for (std::size_t k = 0; k < kCount; ++k) {
-        even[k] = even[k] * (x * x) + piece[power - 2][first + k];
-        odd[k] = odd[k] * (x * x) + piece[power - 1][first + k];
-      }
-    }
-    for (std::size_t k = 0; k < kCount; ++k) even[k] += odd[k] * x;
-    return even;
-  }
 
   Logarithms integrate(double d) const;
   Piece interpolate(double middle) const;
@@ -82,6 +79,34 @@ class Link {
   int m_;
   double centre_;
   std::array<Lazy<Piece>, 2 * kReach> pieces_;
+};
+
+/// Each link at its own d, several times faster than `at` on each.
+OGIVE_KERNEL(void, evaluate_links,
+             (std::span<const Link* const> links, const double* d, LinkValues* out));
+
+/// Links that are listed, and then evaluated together.
+class LinkBatch {
+ public:
+  void clear() {
+    links_.clear();
+    d_.clear();
+  }
+  void add(const Link* link, double d) {
+    links_.push_back(link);
+    d_.push_back(d);
+  }
+  /// In the order listed.
+  const LinkValues* evaluate() {
+    values_.resize(d_.size());
+    evaluate_links(links_, d_.data(), values_.data());
+    return values_.data();
+  }
+
+ private:
+  std::vector<const Link*> links_;
+  std::vector<double> d_;
+  std::vector<LinkValues> values_;
 };
 
 /// The Rasch model's link.

@@ -66,6 +66,21 @@ struct Outcomes {
     return {bundles.data() + starts[person], bundles.data() + starts[person + 1]};
   }
 
+  /// Only with repeated trials.
+  std::span<const Count> counts_of(std::size_t person) const {
+    return {counts.data() + starts[person], counts.data() + starts[person + 1]};
+  }
+
+  /// Whether a person has both a right and a wrong answer.
+  [[gnu::always_inline]] bool is_mixed(std::size_t person) const {
+    bool right = false, wrong = false;
+    for (std::size_t k = starts[person]; k < starts[person + 1] && !(right & wrong); ++k) {
+      right |= counts.empty() ? bundles[k].right() != 0 : counts[k].right > 0;
+      wrong |= counts.empty() ? bundles[k].right() != bundles[k].answered() : counts[k].wrong > 0;
+    }
+    return right && wrong;
+  }
+
   /// Calls visit(item, count) on each of a person's answers.
   template <class Visit>
   void for_each(std::size_t person, const Visit& visit) const {

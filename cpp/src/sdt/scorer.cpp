@@ -61,7 +61,7 @@ Scorer::Scorer(std::vector<const Link*> links, std::vector<double> locations)
 
 void Scorer::score(const Outcomes& outcomes, const std::int32_t* answered, std::size_t first,
                    std::size_t last, const Estimation& estimation, const Estimates& out) const {
-  if (outcomes.counts.empty() && links_.size() <= kMaxTabulatedItems &&
+  if (links_.size() <= kMaxTabulatedItems &&
       (estimation.estimator != Estimator::eap || estimation.sd >= kNarrowestTabulatedPrior)) {
     score_from_tables(*this, outcomes, answered, first, last, estimation, out);
     return;

@@ -5,8 +5,8 @@
 // Every estimator needs sums over the items answered of smooth functions of θ. On a short interval
 // each function is a polynomial with eight coefficients, and the sum's coefficients are the sums of
 // those: a vector addition per four items, with no link to evaluate. A rough polynomial over the
-// whole scale says which interval holds the root. Rows that the tables cannot serve, and repeated
-// trials, are solved from the link itself.
+// whole scale says which interval holds the root. Rows that the tables cannot serve are solved from
+// the link itself.
 
 #include <array>
 #include <span>

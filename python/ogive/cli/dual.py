@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ogive.cli.fitting import FILE, Reader, fit_command
+from ogive.cli.fitting import fit_command
+from ogive.cli.reading import FILE, Reader
 from ogive.dual.fit import MODELS, RESTRICTIONS, fit_dual
 from ogive.fit import Fit
 

@@ -15,13 +15,11 @@ import numpy as np
 import ogive
 from ogive.cli import Exit
 from ogive.cli.progress import elapsed_time
-from ogive.cli.reading import FILE, Reader, comma_list, reading_options
+from ogive.cli.reading import Reader, comma_list, reading_options
 from ogive.cli.saving import overwrite_option, refuse_overwriting, staged
 from ogive.data.files.output import as_arrow, write_csv
 from ogive.errors import OgiveWarning
 from ogive.fit import Fit
-
-__all__ = ["FILE", "Reader", "comma_list", "fit_command"]
 
 _RECORD = "summary.json"
 _USUAL_FILES = ("items.csv", "persons.csv", "bank.json", "report.html", _RECORD)

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from ogive.bank import load_bank
-from ogive.cli.fitting import FILE, Reader, comma_list, fit_command
+from ogive.cli.fitting import fit_command
+from ogive.cli.reading import FILE, Reader, comma_list
+from ogive.data.files.judgements import SharedName
 from ogive.errors import InputError, quoted
 from ogive.fit import Fit
 from ogive.rasch_cj.fit import DIRECTIONS, OBJECTS, UNIT_ESTIMATORS, fit_rasch_cj
@@ -31,6 +32,14 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _places(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None or text == "all":
+        return True if text else None
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+        raise click.BadParameter(f"{text!r} is neither a number of places from 1 nor 'all'.")
+    return int(text)
+
+
 @click.command("rasch-cj", context_settings={"show_default": True})
 @click.argument("files", metavar="[FILE]...", type=FILE, nargs=-1)
 @click.option("--comparisons", type=FILE, help="Columns object_a, object_b and winner.")
@@ -43,7 +52,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     "--unit-estimator",
     type=click.Choice(UNIT_ESTIMATORS),
     default="corrected",
-    help="In person mode.",
+    help="joint is the published estimator.",
 )
 @click.option(
     "--winner-is",
@@ -51,7 +60,12 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     default="higher",
     help="Where winners and first ranks lie on the scale.",
 )
-@click.option("--top-k", type=click.IntRange(1), metavar="K", help="Rankings order only the top K.")
+@click.option(
+    "--top-k",
+    metavar="K|all",
+    callback=_places,
+    help="Rankings order only the top K. With all they are ballots, which list only their choices.",
+)
 @click.option("--prior-sd", type=float, help="A normal prior that makes every location finite.")
 @click.option("--maxit", type=click.IntRange(1), default=200, metavar="N")
 @click.option("--tol", type=float, default=1e-8)
@@ -81,18 +95,22 @@ def command(
       ogive rasch-cj pupils.csv --id pupil --objects persons \\
         --anchors items/bank.json --comparisons essays.csv --out pupils
     """
-    shared = {role: options.pop(role) for role in _SHARED_COLUMNS}
+    given = {role: options.pop(role) for role in _SHARED_COLUMNS}
+    shared = {role: SharedName(name) for role, name in given.items() if name is not None}
     paired = {role: options.pop(role) for role in _COMPARISON_COLUMNS} | shared
     ranked = {role: options.pop(role) for role in _RANKING_COLUMNS} | shared
-    options |= {role: role for role, name in shared.items() if name is not None}
-    known: object = None
-    if anchors is not None:
-        known = load_bank(anchors) if anchors.suffix.lower() == ".json" else reader.table(anchors)
-    return fit_rasch_cj(
-        _responses(files, tests, reader),
+    judgements = (
         None if comparisons is None else reader.comparisons(comparisons, **paired),
         None if rankings is None else reader.rankings(rankings, **ranked),
-        anchors=known,
+    )
+    for role, name in shared.items():
+        if name != role and not name.was_found:
+            raise InputError(f"No judgement file has a column '{name}'. Correct --{role}.")
+        options[role] = role
+    return fit_rasch_cj(
+        _responses(files, tests, reader),
+        *judgements,
+        anchors=reader.anchors(anchors),
         units=dict(map(_fixed_unit, units)),
         **options,
     )

@@ -11,9 +11,11 @@ import click
 import pandas as pd
 import pyarrow as pa
 
+from ogive.bank import Bank, load_bank
 from ogive.data import files
 from ogive.data.files.responses import Roles
 from ogive.data.long import LongResponses
+from ogive.data.responses import item_columns
 
 FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -41,6 +43,22 @@ class Reader:
 
     def table(self, path: Path) -> pd.DataFrame:
         return files.read_table(path, encoding=self.options["encoding"])
+
+    def anchors(self, path: Path | None) -> Bank | pd.DataFrame | None:
+        if path is None:
+            return None
+        return load_bank(path) if path.suffix.lower() == ".json" else self.table(path)
+
+    def trials(self, text: str | None) -> int | pd.DataFrame | LongResponses | None:
+        """A number, or a file whose identifiers, as `id`, are compared with the responses'."""
+        if text is None or text.isdecimal():
+            return None if text is None else int(text)
+        trials = self.responses(Path(text))
+        if isinstance(trials, pd.DataFrame) and self.roles.id is not None:
+            persons = item_columns(trials, id=self.roles.id).persons
+            others = [name for name in trials if str(name).casefold() != "id"]
+            return trials[others].assign(id=persons.identifiers)
+        return trials
 
     def comparisons(self, path: Path, **columns: Any) -> pd.DataFrame:
         return files.read_comparisons(path, **columns, **self.options)
@@ -78,7 +96,9 @@ _OPTIONS = (
     ),
     click.option("--sheet", metavar="NAME", help="The worksheet. Default: the first with a table."),
     click.option(
-        "--case-sensitive", is_flag=True, help="Accept labels that differ only in letter case."
+        "--case-sensitive",
+        is_flag=True,
+        help="Accept labels that differ only in case or typography.",
     ),
     click.option("--threads", type=click.IntRange(1), metavar="N", help="Default: all processors."),
 )

@@ -42,6 +42,12 @@ _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".sav", ".json", ".tsv", ".gz", ".arr
     default="raise",
     help="Whether an answer that the bank does not know stops the run or fails only its row.",
 )
+@click.option(
+    "--trials",
+    metavar="INTEGER|FILE",
+    help="Signal detection: FILE holds numbers right, out of this many trials or those in a table "
+    "of the same shape.",
+)
 @reading_options
 def command(
     bank: Path, file: Path, out: Path | None, overwrite: bool, reader: Reader, **scoring: Any
@@ -55,6 +61,11 @@ def command(
       ogive score results/bank.json new.csv --id subject --out scores.csv
     """
     loaded, findings = load_bank(bank), Findings()
+    if scoring["trials"] is not None:
+        unused = scoring.pop("test"), scoring.pop("scored"), scoring.pop("on_invalid") == "flag"
+        if any(unused):
+            raise click.UsageError("--trials goes with none of --test, --scored and --on-invalid.")
+        scoring["trials"] = reader.trials(scoring["trials"])
     out = None if out == Path("-") else out
     with (
         _destination(out, overwrite) as destination,

@@ -8,8 +8,8 @@ import click
 import numpy as np
 import pandas as pd
 
-from ogive.bank import load_bank
-from ogive.cli.fitting import FILE, Reader, comma_list, fit_command
+from ogive.cli.fitting import fit_command
+from ogive.cli.reading import FILE, Reader, comma_list
 from ogive.data.long import LongResponses
 from ogive.data.tables import as_table
 from ogive.errors import InputError, quoted
@@ -77,12 +77,7 @@ def command(
         )
     if options["options"] is not None and "options" in described:
         raise click.UsageError("Give the options once: with --options, or in the --key file.")
-    if anchors is not None:
-        options["anchors"] = (
-            load_bank(anchors) if anchors.suffix.lower() == ".json" else reader.table(anchors)
-        )
-    if trials is not None:
-        options["trials"] = int(trials) if trials.isdecimal() else reader.responses(Path(trials))
+    options |= {"anchors": reader.anchors(anchors), "trials": reader.trials(trials)}
     if options["groups"] is not None:  # read even if it looks like a survey's metadata
         kept = [*(options["items"] or ()), options["groups"]]
         reader = replace(reader, roles=replace(reader.roles, items=kept))

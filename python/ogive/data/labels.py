@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ogive.data.tables import Column, distinct_values, is_polars, label_text
+from ogive.data.tables import Column, declared_order, distinct_values, is_polars, label_text
 from ogive.errors import InputError, quoted
 
 # One item's labels, and the code that each stands for.
@@ -22,16 +22,26 @@ Categories: TypeAlias = Sequence[Any] | Mapping[Any, Any]
 # No item accepts infinity, so it carries an unreadable answer to the core's check of its row.
 UNREADABLE = math.inf
 MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-"})
+# "None" and "-" may be the lowest of several categories.
+NEVER_ANSWERS = MISSING_SPELLINGS - {"none", "-"}
+NONE_IS_MISSING = (
+    "The answer 'None' was taken as missing. If it is a real answer, calibrate with it among the "
+    "categories; if it does mean missing, list it in na_codes."
+)
 CORE_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "i2", "i1", "u1", "?")))
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
-# What word processors make of the minus sign, the hyphen and the apostrophe.
-_TYPOGRAPHY = str.maketrans("−–’", "--'")
+# What word processors make of the minus sign, the hyphen and the apostrophe; and invisible marks.
+_TYPOGRAPHY = str.maketrans("−–’", "--'", "\xad\u200b\u200e\u200f\u2060\ufeff")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
 class Choices(dict[str, float]):
     """Labels whose codes are ogive's own, so that a number in their place is a mistake."""
+
+
+class Listed(dict[str, float]):
+    """Labels that are the whole scale, so that a number can stand only for one of their codes."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,10 @@ class MissingCodes:
 
     def covers(self, key: str | float) -> bool:
         return key in self.numbers or key in self.texts or key in MISSING_SPELLINGS
+
+    def is_doubtful(self, answer: object, code: float) -> bool:
+        """Whether the answer is a "None" that counts as missing only by default."""
+        return math.isnan(code) and "none" not in self.texts and answer_key(answer) == "none"
 
 
 def folded(text: str) -> str:
@@ -83,6 +97,17 @@ def labels_by_item(
     return [by_item.get(item, {}) for item in items]
 
 
+def ordered_labels(column: Column, first_code: int, missing: MissingCodes) -> Labels:
+    """From the order that a column of words declares for itself, less the words for missing."""
+    keys = {level: answer_key(level) for level in declared_order(column)}
+    skipped = {*NEVER_ANSWERS, *missing.texts, *missing.numbers}
+    levels = [level for level, key in keys.items() if key not in skipped]
+    # Numbers stand for themselves, and a word among them, such as "Refused", is no further step.
+    numbers = sum(isinstance(keys[level], float) for level in levels)
+    has_words = any(isinstance(key := keys[own], str) and not missing.covers(key) for own in levels)
+    return _labels(levels, first_code) if has_words and numbers < 2 else {}
+
+
 def _labels(categories: Categories, first_code: int) -> Labels:
     if isinstance(categories, Mapping):
         pairs = list(categories.items())
@@ -90,14 +115,15 @@ def _labels(categories: Categories, first_code: int) -> Labels:
         pairs = [(label, first_code + k) for k, label in enumerate(categories)]
     else:
         raise InputError(f"categories is {categories!r}. List the answers from lowest to highest.")
-    labels: Labels = {}
+    labels: Labels = {} if isinstance(categories, Mapping) else Listed()
     seen = set()
     for label, code in pairs:
         key, number = answer_key(label), answer_key(code)
         if key in seen or not isinstance(number, float):
             raise InputError(f"In categories, give '{label}' one entry, with a numeric code.")
         seen.add(key)
-        labels[label_text(label)] = number
+        # Arrays hold truth values as numbers.
+        labels[label_text(key if isinstance(label, bool | np.bool_) else label)] = number
     return labels
 
 
@@ -114,7 +140,8 @@ def code_answers(answers: Iterable[object], labels: Labels, missing: MissingCode
             return codes[key]
         if missing.covers(key):
             return math.nan
-        return key if isinstance(key, float) and numbers_are_codes else UNREADABLE
+        is_code = numbers_are_codes and (not isinstance(labels, Listed) or key in labels.values())
+        return key if isinstance(key, float) and is_code else UNREADABLE
 
     return [code(answer_key(answer)) for answer in answers]
 
@@ -122,7 +149,8 @@ def code_answers(answers: Iterable[object], labels: Labels, missing: MissingCode
 def as_numbers(column: Column) -> NDArray[Any] | None:
     """A numeric column in a type that the core reads, copied only if need be; else nothing."""
     if is_polars(column):
-        if not (column.dtype.is_numeric() or str(column.dtype) in ("Boolean", "Null")):
+        kind = str(column.dtype)
+        if not (column.dtype.is_numeric() or kind in ("Boolean", "Null")) or "Int128" in kind:
             return None
         values = column.to_numpy()
         return values if not column.has_nulls() and values.dtype in CORE_TYPES else _compact(values)
@@ -136,12 +164,21 @@ def as_numbers(column: Column) -> NDArray[Any] | None:
     return _compact(column.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
-def code_column(column: Column, labels: Labels, missing: MissingCodes) -> NDArray[Any]:
+def code_column(
+    column: Column,
+    labels: Labels,
+    missing: MissingCodes,
+    code: Callable[..., list[float]] = code_answers,
+) -> NDArray[Any]:
     """A column's codes. The core applies the numeric missing codes to a column without labels."""
     if not labels and (numbers := as_numbers(column)) is not None:
         return numbers
     rows, answers = distinct_values(column)
-    return _compact(np.array([*code_answers(answers, labels, missing), math.nan])).take(rows)
+    codes = np.array(code(answers, labels, missing))
+    if rows.min(initial=0) < 0:
+        return _compact(np.append(codes, math.nan)).take(rows)
+    are_bytes = ((np.abs(codes) < 128) & (codes == np.trunc(codes))).all()
+    return (codes.astype(np.int8) if are_bytes else _compact(codes)).take(rows)
 
 
 def _compact(values: NDArray[Any]) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """Responses with a row per answer, which reach the core in its sparse form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ogive.data.tables import Column, TableLike, as_series, as_table, distinct_values, label_text
-from ogive.errors import InputError
+from ogive.data.tables import Table, TableLike, as_series, as_table, distinct_values, label_text
+from ogive.errors import InputError, quoted
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,27 +50,42 @@ def long_responses(
 ) -> LongResponses:
     """Responses from a table with a row per answer. Persons and items keep their first order."""
     source = as_table(table, "the long table")
-    person_at, item_at = source.position(id, "id"), source.position(item, "item")
-    answers = as_series(source.columns[source.position(response, "response")])
-    person_of, persons = _numbered(source.columns[person_at], source.names[person_at])
-    item_of, items = _numbered(source.columns[item_at], source.names[item_at])
+    roles = {"id": id, "item": item, "response": response}
+    positions = [source.position(name, role) for role, name in roles.items()]
+    if len(set(positions)) < len(roles):
+        raise InputError(f"id, item and response are {quoted(roles.values())}. Name three columns.")
+    return long_part(source, positions)
+
+
+def long_part(
+    source: Table, positions: Sequence[int], all_items: Sequence[str] = (), rows_before: int = 0
+) -> LongResponses:
+    """From the columns of persons, items and answers, in what may be part of a larger table."""
+    person_of, persons = _numbered(source, positions[0], rows_before)
+    item_of, labels = _numbered(source, positions[1], rows_before)
+    names = list(map(label_text, labels))
+    items = {name: k for k, name in enumerate(dict.fromkeys([*all_items, *names]))}
     return _by_person(
-        pd.Series(persons, name=source.names[person_at]),
-        [label_text(label) for label in items],
+        pd.Series(persons, name=source.names[positions[0]]),
+        list(items),
         person_of,
-        item_of,
-        answers,
+        np.array([items[name] for name in names], np.int32)[item_of],
+        as_series(source.columns[positions[2]]),
         source.notes,
+        rows_before,
     )
 
 
-def _numbered(column: Column, name: str) -> tuple[NDArray[Any], list[Any]]:
-    rows, values = distinct_values(column)
+def _numbered(source: Table, position: int, rows_before: int) -> tuple[NDArray[Any], list[Any]]:
+    rows, values = distinct_values(source.columns[position])
     trimmed = [(value.strip() or None) if isinstance(value, str) else value for value in values]
     merged, labels = pd.factorize(np.array([*trimmed, None], dtype=object))
     numbers = merged[rows]
     if (blank := np.flatnonzero(numbers < 0)).size:
-        raise InputError(f"Row {blank[0] + 1} has no '{name}'. Fill it in, or remove the row.")
+        raise InputError(
+            f"Row {rows_before + blank[0] + 1} has no '{source.names[position]}'. Fill it in, or "
+            "remove the row."
+        )
     return numbers, labels.tolist()
 
 
@@ -80,15 +96,16 @@ def _by_person(
     item_of: NDArray[Any],
     answers: "pd.Series[Any]",
     notes: tuple[str, ...],
+    rows_before: int = 0,
 ) -> LongResponses:
     cells = person_of.astype(np.int64) * len(items) + item_of
     order = np.argsort(cells, kind="stable")
     if (repeats := np.flatnonzero(np.diff(cells[order]) == 0)).size:
         first, second = order[repeats[0] : repeats[0] + 2]
         raise InputError(
-            f"Rows {first + 1} and {second + 1} both hold the answer of "
-            f"'{persons.iloc[person_of[first]]}' to item '{items[item_of[first]]}'. Keep one wave, "
-            "make the wave part of the identifier, or count repeated trials."
+            f"Rows {rows_before + first + 1} and {rows_before + second + 1} both hold the answer "
+            f"of '{persons.iloc[person_of[first]]}' to item '{items[item_of[first]]}'. Keep one "
+            "wave, make the wave part of the identifier, or count repeated trials."
         )
     starts = np.zeros(len(persons) + 1, dtype=np.int64)
     np.cumsum(np.bincount(person_of, minlength=len(persons)), out=starts[1:])

@@ -1,12 +1,14 @@
 """Who the rows of a response table are."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ogive.data.tables import Table, as_series
+from ogive.data.tables import Table, as_series, is_count, label_text
 from ogive.errors import InputError
 
 # What R's row names become under pandas, Polars and a plain reader.
@@ -19,6 +21,7 @@ EVIDENT_NAMES = ("id", "responseid")
 class Persons:
     index: pd.Index
     identifiers: "pd.Series[Any] | None" = None
+    is_indexed: bool = False  # as in Table
 
     def __len__(self) -> int:
         return len(self.index)
@@ -33,7 +36,35 @@ class Persons:
 
     @property
     def has_labels(self) -> bool:
-        return self.identifiers is not None or not self.index.equals(pd.RangeIndex(len(self)))
+        return self.identifiers is not None or not is_count(self.index)
+
+    @staticmethod
+    def joined(parts: Sequence["Persons"]) -> "Persons":
+        """The rows of several tables, one after another."""
+        if len(parts) == 1:
+            return parts[0]
+        known = [part.identifiers for part in parts if part.identifiers is not None]
+        identifiers = pd.concat(known) if len(known) == len(parts) else None
+        if all(is_count(part.index) for part in parts):
+            return Persons(pd.RangeIndex(sum(map(len, parts))), identifiers)
+        index = parts[0].index.append([part.index for part in parts[1:]])
+        return Persons(index, identifiers, all(part.is_indexed for part in parts))
+
+    def rows_of(self, others: "Persons") -> NDArray[np.intp] | None:
+        """Where each of the `others` stands here; nothing unless they are clearly the same."""
+        are_labelled = self.has_labels and others.has_labels
+        keys = [(text_index(self.labels()), text_index(others.labels()))] if are_labelled else []
+        are_identified = self.identifiers is not None and others.identifiers is not None
+        if self.is_indexed and others.is_indexed and not are_identified:
+            keys.append((self.index, others.index))
+        for own, theirs in keys:
+            if own.equals(theirs):
+                return np.arange(len(own))
+            if is_reordered(own, theirs):
+                # A count may be the labels from before a sort, or have replaced them after it.
+                is_clear = all(key.is_unique and not is_count(key) for key in (own, theirs))
+                return own.get_indexer(theirs) if is_clear else None
+        return np.arange(len(self)) if not are_labelled and len(self) == len(others) else None
 
     def label(self, row: int) -> str:
         """For messages, where there are labels."""
@@ -47,6 +78,27 @@ class Persons:
     def table(self, columns: dict[str, Any]) -> pd.DataFrame:
         """A result table that starts with the `person` column and aligns with the input."""
         return pd.DataFrame({"person": self.labels(), **columns}, index=self.index)
+
+
+def text_index(labels: Iterable[object]) -> pd.Index:
+    """Labels are compared as text, since files give as text what frames hold as numbers."""
+    return pd.Index(list(map(label_text, labels)), dtype=object)
+
+
+def is_reordered(labels: pd.Index, others: pd.Index) -> bool:
+    return not labels.equals(others) and set(labels) == set(others)
+
+
+def refuse_reordered(id: object, *tables: object) -> None:
+    """pandas would pair the two by label, and ogive by position. Other tables have no labels."""
+    indexes = [table.index for table in tables if isinstance(table, pd.DataFrame)]
+    if not isinstance(id, pd.Series) or len(indexes) < len(tables):
+        return
+    joined = indexes[0].append(indexes[1:])
+    if len(id) == len(joined) and is_reordered(id.index, joined):
+        raise InputError(
+            "id has the table's row labels in another order. Sort both alike, or give a list."
+        )
 
 
 def identify(table: Table, id: object, items: set[int]) -> tuple[Persons, list[int], list[str]]:
@@ -65,13 +117,16 @@ def identify(table: Table, id: object, items: set[int]) -> tuple[Persons, list[i
             raise InputError(
                 f"id has {len(values)} values for {len(table.index)} rows. Give one per row."
             )
-        return Persons(table.index, values), evident + row_names, []
+        return Persons(table.index, values, table.is_indexed), evident + row_names, []
 
+    if id is None and table.identifier in table.names:
+        id = None if table.find(table.identifier) in items else table.identifier
     found = evident if id is None else [table.position(id, "id")]
     used = found + evident + row_names
     if not used:
-        return Persons(table.index), [], []
+        return Persons(table.index, None, table.is_indexed), [], []
     name = table.names[used[0]] if found else "id"
     which = f"Column '{name}'" if found else "The unnamed first column"
-    persons = Persons(table.index, as_series(table.columns[used[0]]).rename(name).copy())
+    identifiers = as_series(table.columns[used[0]]).rename(name).copy()
+    persons = Persons(table.index, identifiers, table.is_indexed)
     return persons, used, [f"{which} was taken as the identifier."] if id is None else []

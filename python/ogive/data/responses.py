@@ -1,6 +1,7 @@
 """From a user's table to the core's responses: choose the columns, then code the answers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from ogive import _core
 from ogive.data.labels import (
+    NONE_IS_MISSING,
     UNREADABLE,
     Categories,
     Labels,
@@ -19,9 +21,10 @@ from ogive.data.labels import (
     code_answers,
     code_column,
     labels_by_item,
+    ordered_labels,
 )
 from ogive.data.long import LongResponses
-from ogive.data.persons import Persons, identify
+from ogive.data.persons import Persons, identify, refuse_reordered
 from ogive.data.tables import (
     Column,
     Table,
@@ -31,7 +34,7 @@ from ogive.data.tables import (
     distinct_values,
     label_text,
 )
-from ogive.errors import InputError, quoted
+from ogive.errors import InputError, Note, quoted
 
 # Columns whose values can pass for answers, so that only their names give them away.
 _COVARIATE = re.compile(
@@ -47,8 +50,27 @@ class ItemColumns:
     answers: list[Column] | LongResponses
     persons: Persons
     named: bool
-    notes: list[str]
+    notes: list[Note]
     assumed: bool = False  # neither the user nor a bank said that these columns are items
+
+    def with_declared_order(
+        self, labels: Sequence[Labels], first_code: int, missing: MissingCodes
+    ) -> list[Labels]:
+        """For a fit: an item without labels takes those that its ordered column declares."""
+        if isinstance(self.answers, LongResponses):
+            orders = [ordered_labels(self.answers.answers, first_code, missing)] * len(labels)
+        else:
+            orders = [ordered_labels(column, first_code, missing) for column in self.answers]
+        # Where most items share their levels, or have none, a lone scale is more likely education.
+        shared = Counter(map(tuple, orders))
+        if self.assumed and 2 * max(shared.values(), default=0) > max(2, len(orders)):
+            orders = [own if shared[tuple(own)] > 1 else {} for own in orders]
+        if taken := [k for k, own in enumerate(orders) if own and not labels[k]]:
+            self.notes.append(
+                f"The answers to {quoted((self.items[k] for k in taken), 3)} were coded from "
+                f"{first_code} in the order that their columns declare."
+            )
+        return [given or own for given, own in zip(labels, orders, strict=True)]
 
     def to_core(
         self, labels: Sequence[Labels], missing: MissingCodes, lenient: Sequence[bool] | None = None
@@ -71,19 +93,31 @@ class ItemColumns:
             core.set_item_names(self.items)
         if self.persons.has_labels:
             core.set_identifier(self.persons.label)
-        if clash := {code for own in labels for code in own.values()} & set(missing.numbers):
-            raise InputError(
-                f"The code {min(clash):g} is in both categories and na_codes. Change one."
-            )
+        for label, code in (pair for own in labels if missing.numbers for pair in own.items()):
+            if code in missing.numbers:
+                raise InputError(
+                    f"The code {code:g}, which '{label}' gets, is in both categories and na_codes. "
+                    "Change one: categories may map each answer to its code."
+                )
         core.missing_codes = missing.numbers
         return core
+
+    @property
+    def has_dropped_none(self) -> bool:
+        return (NONE_IS_MISSING, True) in self.notes
+
+    def _code(self, answers: list[Any], labels: Labels, missing: MissingCodes) -> list[float]:
+        codes = code_answers(answers, labels, missing)
+        if not self.has_dropped_none and any(map(missing.is_doubtful, answers, codes)):
+            self.notes.append((NONE_IS_MISSING, True))
+        return codes
 
     def _wide_codes(
         self, item: int, column: Column, labels: Labels, missing: MissingCodes, strict: bool
     ) -> NDArray[Any]:
         if not labels and (numbers := as_numbers(column)) is not None:
             return numbers
-        codes = code_column(column, labels, missing)
+        codes = code_column(column, labels, missing, self._code)
         if strict and (rows := np.flatnonzero(codes == UNREADABLE)).size:
             self._refuse(as_series(column).iloc[rows[0]], int(rows[0]), item, labels)
         return codes
@@ -96,9 +130,9 @@ class ItemColumns:
         strict: NDArray[Any],
     ) -> NDArray[np.float64]:
         if all(own == labels[0] for own in labels):
-            codes = code_column(long.answers, labels[0] if labels else {}, missing).astype(
-                np.float64
-            )
+            codes = code_column(
+                long.answers, labels[0] if labels else {}, missing, self._code
+            ).astype(np.float64)
         else:
             rows, answers = distinct_values(long.answers)
             answers.append("")
@@ -108,7 +142,7 @@ class ItemColumns:
             coded = np.empty(len(pairs))
             for item, places in pd.Series(items).groupby(items).indices.items():
                 written = [answers[k] for k in which[places]]
-                coded[places] = code_answers(written, labels[item], missing)  # type: ignore[call-overload]
+                coded[places] = self._code(written, labels[item], missing)  # type: ignore[call-overload]
             codes = coded[entry]
         if (bad := np.flatnonzero((codes == UNREADABLE) & strict[long.item_indices])).size:
             row = int(np.searchsorted(long.starts, bad[0], side="right")) - 1
@@ -147,7 +181,7 @@ class Responses:
     persons: Persons
     labels: list[Labels]
     missing: MissingCodes
-    notes: list[str]
+    notes: list[Note]
 
 
 def item_columns(
@@ -166,7 +200,10 @@ def item_columns(
             long.items, long, Persons(table.index, long.persons), True, list(long.notes)
         )
 
+    refuse_reordered(id, data)
     table = as_table(data, what)
+    if is_item:
+        table = table.named_as(is_item)
     chosen = None if items is None else _positions(table, items)
     known = chosen or [k for k, name in enumerate(table.names) if is_item and is_item(name)]
     persons, identifying, notes = identify(table, id, set(known))
@@ -196,8 +233,10 @@ def prepare_responses(
 ) -> Responses:
     """Apply the arguments that all fits share. A list of `categories` starts at `first_code`."""
     columns = item_columns(data, id=id, items=items)
+    missing = MissingCodes.declared(na_codes)
     labels = labels_by_item(categories, columns.items, first_code)
-    return columns.checked(labels, MissingCodes.declared(na_codes), threads)
+    labels = columns.with_declared_order(labels, first_code, missing)
+    return columns.checked(labels, missing, threads)
 
 
 def _refuse_covariates(items: list[str]) -> None:
@@ -213,8 +252,8 @@ def _refuse_covariates(items: list[str]) -> None:
 def _positions(table: Table, items: Sequence[Any]) -> list[int]:
     if isinstance(items, str) or not hasattr(items, "__iter__"):
         raise InputError(f"items is {items!r}. Give a list of column names.")
-    exact = {name: k for k, name in enumerate(table.names)}
     names = [label_text(item) for item in items]
+    exact = {name: k for k, name in enumerate(table.named_as(set(names).__contains__).names)}
     positions = [exact[name] if name in exact else table.position(name, "items") for name in names]
     if len(set(positions)) < len(positions):
         raise InputError("items names a column twice. List each item once.")

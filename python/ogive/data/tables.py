@@ -1,15 +1,18 @@
 """pandas, Polars and NumPy tables as one plain type, without copying their numbers."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from ogive import _core
+from ogive.data.text_columns import contiguous, distinct_texts, is_text
 from ogive.errors import InputError, quoted
 
 # A pandas or Polars frame, a two-dimensional array, a list of rows or a mapping of columns.
@@ -25,6 +28,14 @@ class Table:
     index: pd.Index
     named: bool  # False if the names are the default I1, I2, ...
     notes: tuple[str, ...] = ()
+    levels: pd.Index | None = None  # the columns' whole labels, where they have several levels
+    identifier: str | None = None  # the column that its file's reader was told identifies persons
+    is_indexed: bool = False  # whether the index is the user's, or only counts an unlabelled table
+
+    def named_as(self, is_wanted: Callable[[str], bool]) -> "Table":
+        """With its whole labels, such as ("resp", "Q1"), if they are what the caller asks for."""
+        whole = [] if self.levels is None else list(map(label_text, self.levels))
+        return replace(self, names=whole, named=True) if any(map(is_wanted, whole)) else self
 
     def position(self, name: object, role: str) -> int:
         """Where the column is. Letter case counts only where it tells columns apart."""
@@ -50,6 +61,11 @@ def label_text(label: object) -> str:
     return str(label).strip()
 
 
+def is_count(index: pd.Index) -> bool:
+    """Whether the index is pandas' default, which says nothing but the position."""
+    return index.name is None and index.equals(pd.RangeIndex(len(index)))
+
+
 def is_polars(value: object) -> bool:
     return type(value).__module__.startswith("polars.")
 
@@ -60,24 +76,55 @@ def as_table(data: TableLike, what: str) -> Table:
         return data
     if isinstance(data, str | bytes | PathLike):
         raise InputError(f"{what} must be a table, not a file name. Read the file first.")
+    is_pandas = isinstance(data, pd.DataFrame | pd.Series)
     if isinstance(data, pd.Series):
         data = data.to_frame().T
     elif isinstance(data, Mapping):
         data = _frame_from_mapping(data, what)
+    elif isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        data = pd.DataFrame(data)
     elif is_polars(data) and hasattr(data, "collect"):
         data = data.collect()
+    elif hasattr(type(data), "map_partitions"):  # Dask
+        return as_table(data.compute(), what)
+    elif isinstance(data, pa.Table | pa.RecordBatch):
+        data = data.to_pandas(types_mapper=_nullable_integers)
 
     if isinstance(data, pd.DataFrame):
-        labels: list[Any] = data.columns.tolist()
+        _core.Responses.check_size(*data.shape)
+        labels: list[Any] = _without_constant_levels(data.columns).tolist()
         named = labels != list(range(len(labels)))
         notes = tuple(data.attrs.get("notes", ()))
-        return _checked(labels if named else None, _frame_columns(data), data.index, what, notes)
+        table = _checked(labels if named else None, _frame_columns(data), data.index, what, notes)
+        return replace(
+            table,
+            levels=data.columns if data.columns.nlevels > 1 else None,
+            identifier=data.attrs.get("identifier"),
+            is_indexed=is_pandas or not is_count(data.index),
+        )
     if is_polars(data) and hasattr(data, "get_columns"):
         return _checked(data.columns, data.get_columns(), pd.RangeIndex(data.height), what)
+    if hasattr(data, "columns"):  # as an array, it would lose its names
+        raise InputError(
+            f"{what} is a table from {type(data).__module__.partition('.')[0]}. Convert it to "
+            "pandas, Polars or Arrow."
+        )
     if getattr(getattr(data, "dtype", None), "names", None):
         return as_table(pd.DataFrame(data), what)
     matrix = as_matrix(data, what)
+    _core.Responses.check_size(*matrix.shape)
     return _checked(None, list(matrix.T), pd.RangeIndex(len(matrix)), what)
+
+
+def _nullable_integers(kind: Any) -> Any:
+    return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+
+
+def _without_constant_levels(names: Any) -> Any:
+    """A pivot names its columns ("resp", "Q1"), ("resp", "Q2") and so on."""
+    while names.nlevels > 1 and len(names.unique(0)) == 1:
+        names = names.droplevel(0)
+    return names
 
 
 def _frame_columns(frame: pd.DataFrame) -> list[Column]:
@@ -106,27 +153,55 @@ def as_matrix(data: object, what: str) -> NDArray[Any]:
 def as_series(column: Column) -> "pd.Series[Any]":
     if isinstance(column, pd.Series):
         return column
-    return pd.Series(column.to_numpy() if is_polars(column) else column, copy=False)
+    if not is_polars(column):
+        return pd.Series(column, copy=False)
+    if str(column.dtype).endswith("Int128"):  # which Arrow lacks
+        column = column.cast(str)
+    # As floats, long identifiers would lose digits.
+    needs_arrow = column.dtype.is_integer() and column.has_nulls()
+    return column.to_pandas(use_pyarrow_extension_array=needs_arrow)  # type: ignore[no-any-return]
 
 
 def distinct_values(column: Column) -> tuple[NDArray[np.integer[Any]], list[Any]]:
     """Each row's index into the distinct values, or -1 where it is null, and those values."""
-    if is_polars(column) and str(column.dtype).startswith(("String", "Categorical", "Enum")):
-        import polars as pl
+    rows, values = numbered(column)
+    return rows, values.tolist()
 
-        text = column.cast(pl.String)
-        values = text.drop_nulls().unique(maintain_order=True)
-        codes = text.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(-1)
-        return codes.to_numpy(), values.to_list()
+
+def numbered(column: Column) -> tuple[NDArray[np.integer[Any]], Any]:
+    """`distinct_values`, with the values left in an array."""
+    if (texts := _arrow_texts(column)) is not None:
+        return distinct_texts(texts)
+    if is_polars(column) and str(column.dtype).startswith(("Categorical", "Enum")):
+        rows, _ = pd.factorize(column.to_physical().to_numpy())
+        return rows, column.unique(maintain_order=True).drop_nulls().to_numpy()
     try:
-        codes, values = pd.factorize(as_series(column))
+        return pd.factorize(as_series(column))
     except TypeError as error:
         name = getattr(column, "name", None)
         raise InputError(
             f"A cell{f' in column {name!r}' if name else ''} holds a list or another container. "
             "Give one value per cell."
         ) from error
-    return codes, values.tolist()
+
+
+def declared_order(column: Column) -> list[Any]:
+    """The levels of an ordered Categorical or a Polars Enum; none for other columns."""
+    kind = column.dtype
+    if is_polars(column):
+        return list(getattr(kind, "categories", ())) if str(kind).startswith("Enum") else []
+    return kind.categories.tolist() if getattr(kind, "ordered", False) else []
+
+
+def _arrow_texts(column: Column) -> Any:
+    """The column's text, if it is held in Arrow's form."""
+    if is_polars(column) and str(column.dtype) == "String":
+        array = column.to_arrow()
+    elif isinstance(getattr(column, "array", None), pd.arrays.ArrowExtensionArray):
+        array = pa.array(column.array)
+    else:
+        return None
+    return contiguous(array) if is_text(array.type) else None
 
 
 def _frame_from_mapping(columns: Mapping[Any, Any], what: str) -> pd.DataFrame:

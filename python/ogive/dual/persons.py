@@ -1,20 +1,19 @@
 """Persons under a dual bank: scores, their reliability, and whether variances differ."""
 
-import json
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from ogive import _core
+from ogive.arguments import per_person
 from ogive.bank import Bank
-from ogive.data.labels import Categories, Labels, labels_by_item
+from ogive.data.labels import NONE_IS_MISSING, Categories, labels_by_item
 from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
 from ogive.dual.settings import first_code
-from ogive.errors import InputError
+from ogive.errors import InputError, warn
 from ogive.options import seed_value, thread_count, whole_number
 from ogive.scores import status_column
 
@@ -77,19 +76,18 @@ class PersonAnalysis:
             "simulated": simulated,
         }
 
-    def moderation(
-        self, predictor: ArrayLike | None = None, criterion: ArrayLike | None = None
-    ) -> dict[str, float] | None:
+    def moderation(self, predictor: Any = None, criterion: Any = None) -> dict[str, float] | None:
         """Whether `pdd` moderates the regression of a criterion on a predictor.
 
-        Each has a value per row. The predictor defaults to the trait score. With neither, the odd
-        items' sum predicts the even items', as in the article; that is circular, so only an
-        external criterion is evidence. Returns None with fewer than 20 complete rows.
+        Each has a value per row, or is a mapping by identifier; a series is matched by its labels.
+        The predictor defaults to the trait score. With neither, the odd items' sum predicts the
+        even items', as in the article; that is circular, so only an external criterion is evidence.
+        Returns None with fewer than 20 complete rows.
         """
         from scipy.special import fdtrc
 
         if criterion is not None:
-            predictor = self.persons["location"] if predictor is None else predictor
+            predictor = self.persons["location"].to_numpy() if predictor is None else predictor
         elif predictor is None:
             predictor, criterion = _core.dual.half_sums(
                 self._core_bank, self._data.core, self._threads
@@ -102,21 +100,11 @@ class PersonAnalysis:
         return {**result, "p": float(fdtrc(1, result["df2"], result["f"]))}
 
     def _by_row(self, values: Any, name: str) -> Any:
-        index = self._data.persons.index
+        column = per_person(f"The {name}", values, self._data.persons)
         try:
-            if isinstance(values, pd.Series):
-                # A series with the same labels in another order is aligned, as pandas would.
-                if index.is_unique and len(values) == len(index) and index.isin(values.index).all():
-                    values = values.reindex(index)
-                return values.to_numpy(dtype=float, na_value=np.nan)
-            return np.asarray(values, dtype=float)
+            return column.to_numpy(dtype=float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise InputError(f"The {name} is not numeric. Give a number per person.") from error
-
-
-def _stored_labels(bank: Bank) -> list[Labels]:
-    items = json.loads(bank.to_json())["items"]
-    return [{label["text"]: label["code"] for label in item.get("labels", [])} for item in items]
 
 
 def analyse_persons(
@@ -132,12 +120,16 @@ def analyse_persons(
 
     Answers are read with the bank's categories, unless others are given, and its missing codes.
     """
+    if not isinstance(bank, Bank):
+        raise InputError(f"bank is a {type(bank).__name__}. Give a bank, such as fit.bank.")
     count = thread_count(threads)
     columns = item_columns(responses, id=id, items=bank.item_names)
     labels = (
-        _stored_labels(bank)
+        bank._core.labels()
         if categories is None
         else labels_by_item(categories, columns.items, first_code(categories))
     )
     data = columns.checked(labels, bank._missing_codes(na_codes, scored=False), count)
+    if columns.has_dropped_none:
+        warn(NONE_IS_MISSING)
     return PersonAnalysis(bank._core, data, count)

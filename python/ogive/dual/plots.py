@@ -17,6 +17,7 @@ from ogive.plotting.canvas import BLUE, GREY, INK, ORANGE, Plot, label
 _UNIT = "trait SDs"
 # Locations are divided by loadings, so those of nearly unrelated items run off any useful scale.
 _FARTHEST = 6
+_FARTHEST_THRESHOLD = 8
 _MOST_PERSONS = 24
 _MOST_UNCROWDED = 50
 _USUAL_PERSONS = {"Consistent": 0.05, "Typical": 0.5, "Inconsistent": 0.95}
@@ -34,7 +35,6 @@ def plots(fit: DualFit) -> dict[str, Plot]:
         "The lines hold for the mean person variance. The points are posterior SDs, which reflect "
         "each person's own variance and the prior."
     )
-    steps = fit.thresholds.rename(columns={"delta": "threshold"})
     return {
         "map": Plot(
             "Item-person map",
@@ -53,7 +53,7 @@ def plots(fit: DualFit) -> dict[str, Plot]:
         ),
         "thresholds": Plot(
             "Threshold map",
-            partial(locations.threshold_map, near.assign(disordered=False), steps, _UNIT),
+            partial(_thresholds, fit, near),
             "continuous items have no thresholds" if fit.model == "continuous" else no_items,
             in_report=fit.model == "graded",
         ),
@@ -66,6 +66,18 @@ def _view(fit: DualFit) -> curves.TestView:
     observe = curves.observer(fit.bank, fit._data, fit._threads)
     persons = fit.persons.assign(extreme=fit.persons["uniform"] & (fit.model == "binary"))
     return curves.TestView(fit.bank, items, persons, observe)
+
+
+def _thresholds(fit: DualFit, near: pd.DataFrame, figure: Figure, items: Any = None) -> str:
+    steps = fit.thresholds.rename(columns={"delta": "threshold"})
+    caption = locations.threshold_map(near.assign(disordered=False), steps, _UNIT, figure, items)
+    if (near["loading"] < 0).any():
+        caption += " Those of reversed items run from right to left."
+    low, high = figure.axes[0].get_xlim()
+    if items is not None or max(-low, high) <= _FARTHEST_THRESHOLD:
+        return caption
+    figure.axes[0].set_xlim(max(low, -_FARTHEST_THRESHOLD), min(high, _FARTHEST_THRESHOLD))
+    return f"{caption} The scale is cut off at ±{_FARTHEST_THRESHOLD}."
 
 
 def _variance(fit: DualFit, figure: Figure) -> str:

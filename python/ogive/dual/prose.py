@@ -70,7 +70,8 @@ def methods(fit: DualFit) -> Methods:
         identification,
         scoring,
         "" if size == "auto" else f"The integrals used an equally spaced {size} × {size} grid.",
-        "Standard errors are posterior standard deviations, and treat the items as known.",
+        "Standard errors are posterior standard deviations, and treat the items as known; the "
+        "traits' 95% intervals also allow for error in the item parameters.",
     ]
     return methods_from(sentences, _WORKS, fit.converged)
 

@@ -19,10 +19,16 @@ from ogive.summary import Section
 
 # A summary does not wait for adjusted chi-squares that would take more than a few seconds.
 _SUMMARY_OPERATIONS = 2e11
+# Nor for a test of Q that would take more than about a second.
+_SUMMARY_ANSWERS = 2e7
 _UNSETTLED = "the loadings did not settle. The items may share no single factor; try other items."
 _TOO_LARGE = (
     "The adjusted chi-square, RMSEA and CFI are out of reach for this many items and persons. "
     "Fit a sample of the persons to get them."
+)
+_AT_EDGE = (
+    "The posteriors of {:,} persons pile up at an edge of the grid, which biases their scores "
+    "(status 'edge')."
 )
 _INTERVAL_NAMES = ("mean_pdd", "rmsr", "gfi", "ecv", "h", "rmsea", "cfi", "cfi_uls_baseline")
 
@@ -122,7 +128,7 @@ class DualFit(PersonAnalysis, Fit):
             seed_value(seed),
             self._threads,
         )
-        draws = pd.DataFrame(columns)[names]
+        draws = pd.DataFrame(columns)[names].replace([-np.inf, np.inf], np.nan)
         if failed := int(np.isnan(columns["mean_pdd"]).sum()):
             warn(f"{failed} of {count} resamples could not be calibrated, and are left out.")
         return pd.DataFrame(
@@ -137,20 +143,9 @@ class DualFit(PersonAnalysis, Fit):
 
     def sections(self) -> list[Section]:
         if edge := int((self.persons["status"] == "edge").sum()):
-            note = (
-                f"The posteriors of {edge:,} persons pile up at an edge of the grid, which biases "
-                "their scores (status 'edge')."
-            )
-            self._add_notes(
-                [
-                    (
-                        note
-                        + (" The default grid avoids this." if self.quadrature != "auto" else ""),
-                        True,
-                    )
-                ]
-            )
-        return dual_sections(self, self._quick_indices)
+            remedy = "" if self.quadrature == "auto" else " The default grid avoids this."
+            self._add_notes([(_AT_EDGE.format(edge) + remedy, True)])
+        return dual_sections(self)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | ({"thresholds": self.thresholds} if len(self.thresholds) else {})
@@ -162,15 +157,20 @@ class DualFit(PersonAnalysis, Fit):
         return super()._columns() | total
 
     def _bank(self) -> Bank:
-        return self._built_bank
-
-    @cached_property
-    def _built_bank(self) -> Bank:
         return bank_with_codes(self._core_bank, self._data.labels, self._data.missing)
 
     @cached_property
     def _quick_indices(self) -> dict[str, float]:
         return self.__dict__.get("fit_indices") or self._fit_indices(_SUMMARY_OPERATIONS)
+
+    @cached_property
+    def _quick_q_test(self) -> dict[str, Any] | None:
+        # Each person costs about as much as a dozen more answers, on a grid of about 40 × 40.
+        size = 40 if isinstance(self.quadrature, str) else max(self.quadrature, 40)
+        nodes = size if self.trait_prior is None else max(len(self.trait_prior), size)
+        answers = self.n * (len(self._data.items) + 12) * size * nodes / 40**2
+        affordable = [count for count in (199, 39) if count * answers <= _SUMMARY_ANSWERS]
+        return self.bootstrap_q(affordable[0]) if affordable and self.converged else None
 
     def _fit_indices(self, most_operations: float) -> dict[str, float]:
         return as_mapping(

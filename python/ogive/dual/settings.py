@@ -24,6 +24,7 @@ def prior_from_limit(mean: float, upper: float) -> tuple[int, float]:
     """
     if not 0 < number("mean", mean) < number("upper", upper) < math.inf:
         raise InputError(f"mean is {mean} and upper is {upper}. Give 0 < mean < upper.")
+    # The rule is defined with the rounded quantile.
     df = 4 + math.ceil(2 * (1.96 * mean / (upper - mean)) ** 2)
     return df, (df - 2) * mean
 

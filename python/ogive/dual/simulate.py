@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ogive.bank import Bank
 from ogive.errors import InputError
 from ogive.options import number, one_of, whole_number
+from ogive.simulation import Seed, check_missing, check_size, generator, item_names, item_values
 
 # Five categories with a near-normal shape (Muthén & Kaplan, 1985).
 _FIVE_CUTS = (-1.645, -0.643, 0.643, 1.645)
@@ -47,7 +48,7 @@ def simulate(
     prior_df: float = 5,
     constant_pdd: bool = False,
     missing: float = 0.0,
-    seed: int | np.random.Generator | np.random.SeedSequence | None = None,
+    seed: Seed = None,
 ) -> Simulation:
     """Draw standard normal traits, variances from the prior, and ratings.
 
@@ -59,16 +60,15 @@ def simulate(
         missing: The share of cells left empty at random.
     """
     one_of("model", model, ("binary", "graded", "continuous"))
-    shape = (whole_number("n_persons", n_persons), whole_number("n_items", n_items, 1, 10_000))
-    if not 0 <= number("missing", missing) < 1 or not 4 < number("prior_df", prior_df) <= 1000:
-        raise InputError("Give a share from 0 to below 1 for missing, and a prior_df above 4.")
-    random = np.random.default_rng(seed)
-    loading = _per_item(
-        "loadings", random.uniform(0.5, 0.75, n_items) if loadings is None else loadings, n_items
-    )
-    location = _per_item(
-        "locations", random.uniform(-1.5, 1.5, n_items) if locations is None else locations, n_items
-    )
+    check_size(n_persons, n_items)
+    check_missing(missing)
+    if not 4 < number("prior_df", prior_df) <= 1000:
+        raise InputError(f"prior_df is {prior_df}. Give a number above 4, and at most 1000.")
+    random, names = generator(seed), item_names(n_items)
+    loadings = random.uniform(0.5, 0.75, n_items) if loadings is None else loadings
+    locations = random.uniform(-1.5, 1.5, n_items) if locations is None else locations
+    loading = item_values("loading", loadings, names)
+    location = item_values("location", locations, names)
     if not np.all((np.abs(loading) < 1) & (loading != 0)):
         raise InputError("Give loadings between -1 and 1, and not 0.")
     error = 1 / loading**2 - 1
@@ -84,13 +84,14 @@ def simulate(
         if constant_pdd
         else (prior_df - 2) * mean / random.chisquare(prior_df, n_persons)
     )
-    names = [f"I{j + 1}" for j in range(n_items)]
     items = pd.DataFrame(
         {"item": names, "loading": loading, "location": location, "idd": error - mean}
     )
-    counts = _per_item("n_categories", 2 if model == "binary" else n_categories, n_items)
+    counts = item_values("n_categories", 2 if model == "binary" else n_categories, names)
     cuts = [_cuts(count) for count in counts]
-    answers = np.empty(shape[::-1], float if model == "continuous" or missing else np.int64)
+    answers = np.empty(
+        (n_items, n_persons), float if model == "continuous" or missing else np.int64
+    )
     for j in range(n_items):
         latent = loading[j] * (
             trait - location[j] + np.sqrt(pdd + error[j] - mean) * random.standard_normal(n_persons)
@@ -118,15 +119,6 @@ def simulate(
         items,
         {"scale": scale, "mean_pdd": mean, "prior_df": prior_df},
     )
-
-
-def _per_item(name: str, values: ArrayLike, n_items: int) -> NDArray[np.float64]:
-    try:
-        return np.broadcast_to(np.asarray_chkfinite(values, dtype=np.float64), n_items).copy()
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"{name} must be one number, or one for each of {n_items} items."
-        ) from error
 
 
 def _cuts(count: float) -> NDArray[np.float64]:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ogive.dual.result import DualFit
 
 
-def dual_sections(fit: "DualFit", indices: dict[str, float]) -> list[Section]:
-    sections = [_model(fit), _factor_fit(fit, indices), _persons(fit), _reliability(fit)]
+def dual_sections(fit: "DualFit") -> list[Section]:
+    sections = [_model(fit), _factor_fit(fit, fit._quick_indices), _persons(fit), _reliability(fit)]
     if not fit.constant_pdd:
         sections.append(_variance_test(fit))
     return [*sections, Section("Items", table=fit.items[["item", "loading", "location", "idd"]])]
@@ -80,12 +80,16 @@ def _reliability(fit: "DualFit") -> Section:
 
 
 def _variance_test(fit: "DualFit") -> Section:
-    test = fit.lr_test
+    """Shows no z: in a short test it can be far below 0 although variances plainly differ."""
+    test, simulated = fit.lr_test, fit._quick_q_test
     return Section(
         "Do persons differ in variance?",
         {
-            "Q": f"{figure(test['q'], 1)} for {test['df']:,} persons, z = {figure(test['z'], 2)} "
-            "(a guide; bootstrap_q tests it)",
+            "Q": f"{figure(test['q'], 1)} for {test['df']:,} persons",
+            "p": "not computed here; see bootstrap_q"
+            if simulated is None
+            else f"{figure(simulated['p'])}, from {len(simulated['simulated'])} samples simulated "
+            "with one variance",
             "Mean likelihood ratio": figure(test["mean_lr"]),
         },
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from inspect import signature
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -73,7 +73,8 @@ def label(value: object, longest: int = 28) -> str:
 def labels(values: Iterable[object], longest: int) -> list[str]:
     """Long names first lose the opening words that all share, as a survey's questions do."""
     texts = list(map(str, values))
-    shared = commonprefix([text[:-1] for text in texts])  # noqa: RUF071 (these are not paths)
+    places = zip(*(text[:-1] for text in texts), strict=False)
+    shared = "".join(own[0] for own in takewhile(lambda own: len(set(own)) == 1, places))
     stem = re.match(r"(.*[\W_])?", shared)
     if stem and stem.end() > 1 and len(set(texts)) > 1 and max(map(len, texts)) > longest:
         texts = [f"…{text[stem.end() :]}" for text in texts]

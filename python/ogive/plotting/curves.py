@@ -12,12 +12,13 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ogive import _core
-from ogive.bank import Bank, score_options
+from ogive.bank import Bank
 from ogive.data.responses import Responses
 from ogive.errors import InputError
 from ogive.plotting import canvas
 from ogive.plotting.canvas import BLUE, GREY, INK, ORANGE, Numbers, Plot, label
 from ogive.plotting.locations import finite
+from ogive.scoring_arguments import score_options
 
 _COLUMNS = 4
 _MOST_CURVES = 12

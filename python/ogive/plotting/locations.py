@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from ogive import _core
 from ogive.errors import InputError
 from ogive.plotting import canvas
 from ogive.plotting.canvas import BLUE, FAINT, GREY, INK, ORANGE, RED, Numbers
@@ -94,10 +95,8 @@ def _labelled_rows(figure: Figure, names: Any, unit: str) -> Axes:
 
 
 def with_intervals(table: pd.DataFrame) -> pd.DataFrame:
-    """Adds 95% normal intervals to a table that has only standard errors."""
-    from scipy.special import ndtri
-
-    margin = ndtri(0.975) * table["se"]
+    """Adds 95% normal intervals, from `se_total` where the table has it."""
+    margin = _core.Z_95 * table["se_total" if "se_total" in table else "se"]
     return table.assign(lower=table["location"] - margin, upper=table["location"] + margin)
 
 

@@ -18,7 +18,7 @@ from ogive.data.tables import (
     distinct_values,
     label_text,
 )
-from ogive.errors import InputError
+from ogive.errors import InputError, Note
 
 # Each row's index into the labels, or -1 for a blank, and the labels.
 LabelColumn: TypeAlias = tuple[NDArray[np.int32], list[str]]
@@ -63,7 +63,7 @@ def with_names(table: Table, names: Sequence[str]) -> Table:
 
 
 def judgement_columns(
-    data: TableLike, what: str, names: dict[str, str | None], notes: list[str]
+    data: TableLike, what: str, names: dict[str, str | None], notes: list[Note]
 ) -> dict[str, Any]:
     """The columns by role. An optional one is taken where the table has it."""
     table = as_table(data, what)

@@ -61,8 +61,8 @@ def fit_rasch_cj(
         units: The frames whose unit is fixed, as `{"comparisons": 1}`.
         anchors: Known thresholds: a fit, a bank, a table of `item`, `k` and `tau`, a mapping by
             item, or a mapping of these by test. They set the origin.
-        unit_estimator: In person mode, "corrected" integrates the persons out; "joint" is the
-            published estimator, which is biased upward.
+        unit_estimator: "corrected" integrates out persons, and objects with few judgements and no
+            responses; "joint" is the published estimator, which is then biased.
         id: The column that identifies persons, or a value per row.
         items: The columns to use, in order.
         na_codes: Codes that mean missing.
@@ -73,8 +73,8 @@ def fit_rasch_cj(
         count: The column that counts identical judgements; likewise "count".
         winner_is: Whether winners and first ranks are "higher" or "lower" on the scale.
         top_k: Only this many places of a ranking are in order, and its other objects lie below
-            them. If the longest ranking has just this many rows, the others are all the ranked
-            objects. True takes every ranked row as a choice.
+            them. True is for ballots: each ranked row is a choice among all the ranked objects.
+            If no ranking has more than `top_k` rows, the data must show whether they are ballots.
         prior_sd: A normal prior on the locations, which makes every one finite.
         exact: Whether to invert the information matrix or to sample from it, in person mode or for
             a lone table of judgements. By default errors are exact for up to 5,000 objects.
@@ -122,7 +122,7 @@ def fit_rasch_cj(
         for name, test in tests.items()
     ]
     core = _core.rasch_cj.fit(listed, paired, ranked, options, count_of_threads)
-    return RaschFit(core, objects, unit_estimator, tests, notes, count_of_threads)
+    return RaschFit(core, objects, unit_estimator, prior_sd, tests, notes, count_of_threads)
 
 
 def _places(top_k: int | bool | None) -> int:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from ogive import _core
 from ogive.bank import Bank
-from ogive.data.labels import Categories, Labels, MissingCodes, labels_by_item
+from ogive.data.labels import Categories, Labels, MissingCodes, answer_key, labels_by_item
 from ogive.data.long import LongResponses
+from ogive.data.persons import refuse_reordered
 from ogive.data.responses import ItemColumns, Responses, item_columns
 from ogive.data.tables import Table, TableLike, as_table, label_text
 from ogive.errors import InputError, quoted
@@ -34,7 +35,7 @@ class Anchors:
             source = source.bank
         if isinstance(source, Bank):
             self.core += _core.rasch_cj.anchors_from_bank(source._core, test or "")
-            self.labels |= _core.rasch_cj.labels_of(source._core)
+            self.labels |= zip(source.item_names, source._core.labels(), strict=True)
             self.missing += [*source._core.missing_codes, *source._core.missing_texts]
         elif test is None and (parts := _by_name(source)):
             for name, part in parts.items():
@@ -46,6 +47,23 @@ class Anchors:
                 )
             self.core += anchors
         return self
+
+    def first_code(self) -> int:
+        """Where their codes start, and so a list of categories beside them."""
+        codes = [code for labels in self.labels.values() for code in labels.values()]
+        return int(min(codes + [anchor.lowest_code for anchor in self.core]))
+
+    def reading(self, item: str, declared: Labels) -> Labels:
+        """The declared categories, which may add to the anchor's but not contradict them."""
+        own = self.labels.get(item, {})
+        codes = {answer_key(label): code for label, code in own.items()}
+        for label, code in declared.items():
+            if (earlier := codes.get(answer_key(label), code)) != code:
+                raise InputError(
+                    f"categories gives '{label}' the code {code:g}, but the anchor of '{item}' was "
+                    f"calibrated with {earlier:g}. Leave categories out, or map it likewise."
+                )
+        return declared or own
 
 
 def _threshold_table(source: object) -> Table:
@@ -80,12 +98,13 @@ def read_tests(
     else:
         chosen = dict(_named_tests(tables, id, items).items())
     names = list(dict.fromkeys(item for columns in chosen.values() for item in columns.items))
-    declared = dict(zip(names, labels_by_item(categories, names, 0), strict=True))
     own, known = MissingCodes.declared(na_codes), MissingCodes.declared(anchors.missing)
     missing = MissingCodes(tuple({*own.numbers, *known.numbers}), own.texts | known.texts)
+    first_code = anchors.first_code() if anchors.core else int(0 in own.numbers)
+    declared = dict(zip(names, labels_by_item(categories, names, first_code), strict=True))
     return {
         name: columns.checked(
-            [declared[item] or anchors.labels.get(item, {}) for item in columns.items],
+            [anchors.reading(item, declared[item]) for item in columns.items],
             missing,
             threads,
         )
@@ -131,6 +150,7 @@ def _named_tests(
     """Each test keeps those of the `items` that it has. `id` may also be given test by test."""
     if isinstance(items, str):
         raise InputError(f"items is {items!r}. Give a list of column names.")
+    refuse_reordered(id, *tables.values())
     chosen, found, first = {}, set(), 0
     for name, data in tables.items():
         what = f"the test '{name}'"

@@ -1,5 +1,7 @@
 """A Rasch fit in words: its methods paragraph, things to check, and the terms of its tables."""
 
+import math
+
 import pandas as pd
 
 from ogive.rasch_cj.result import RaschFit
@@ -53,6 +55,10 @@ def _item_mode(fit: RaschFit, evidence: str) -> list[str]:
     return [
         f"The {len(fit.items):,} items were calibrated from {evidence}.",
         f"Estimation was by maximum likelihood{conditional if fit._tests else ''}.",
+        "As the objects had few judgements each, the unit was estimated first, with their "
+        "locations integrated out (Laplace approximation)."
+        if fit._is_corrected
+        else "",
         _prior(fit),
         _origin(fit),
         "Standard errors come from the observed information.",
@@ -61,24 +67,33 @@ def _item_mode(fit: RaschFit, evidence: str) -> list[str]:
 
 
 def _person_mode(fit: RaschFit, evidence: str) -> list[str]:
+    placed = "Persons were placed by joint maximum likelihood."
+    if fit.is_adaptive:
+        placed = (
+            "As the pairing was adaptive, each person was placed by their likelihood with the "
+            "others integrated out."
+        )
     scales = (
-        "Units and shifts were estimated with the persons integrated out (Laplace approximation), "
-        "and persons then by maximum likelihood at those values."
-        if fit.unit_estimator == "corrected"
-        and (fit.units["estimated"].any() or len(fit._tests) > 1)
-        else "Estimation was by joint maximum likelihood."
+        "Units and shifts were estimated with the persons integrated out (Laplace approximation)."
+        if fit._is_corrected
+        else ""
     )
     extreme = "Extreme persons with responses were measured by weighted likelihood (Warm, 1989)."
     return [
         f"Persons were measured from {evidence}, with the items' thresholds fixed at known values.",
         scales,
+        "As persons were judged within classes, their mean was allowed to follow their class's."
+        if fit.has_classes
+        else "",
+        placed if scales or fit.is_adaptive else "Estimation was by joint maximum likelihood.",
         _prior(fit),
         extreme if fit.persons["extreme"].any() else "",
     ]
 
 
 def _prior(fit: RaschFit) -> str:
-    return " ".join(note for note in fit.notes if note.startswith("Locations have a normal prior"))
+    sd = float(fit.prior_sd or math.inf)
+    return f"Locations had a normal prior with SD {sd:g}." if math.isfinite(sd) else ""
 
 
 def _origin(fit: RaschFit) -> str:
@@ -124,6 +139,8 @@ def findings(fit: RaschFit) -> list[str]:
     table = contrasts(fit)
     differing = table[table["p_adj"] < LEVEL].sort_values("p_adj")["object"]
     found += finding(f"{fit.mode.capitalize()} that the frames place differently", differing)
-    found += [note for note in fit.notes if "disordered" in note]
+    if fit.mode == "items" and fit.converged:
+        disordered = fit.item_fit["item"][fit.item_fit["disordered"]]
+        found += finding("Items whose thresholds are disordered", disordered)
     found += misfits(fit.item_fit, "item")
     return found + ([] if fit.judges is None else misfits(fit.judges, "judge"))

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
+from ogive.arguments import per_person
 from ogive.bank import Bank, bank_with_codes
+from ogive.data.persons import Persons
 from ogive.data.responses import Responses
-from ogive.data.tables import as_series
-from ogive.errors import InputError
+from ogive.data.tables import is_count
+from ogive.errors import InputError, Note
 from ogive.fit import Fit
 from ogive.rasch_cj.columns import label_column
 from ogive.rasch_cj.summary import rasch_sections
@@ -63,6 +64,8 @@ class RaschFit(Fit):
         frames: The sources of evidence. The first is the `reference`.
         n: The numbers of `persons`, `comparisons` and `rankings` that were used.
         collapsed_units, runaway_units: Frames whose unit fell below 0.001 or rose above 1000.
+        is_adaptive: Whether persons were placed as adaptive pairing requires.
+        has_classes: Whether the units allow for judging within classes of unequal ability.
     """
 
     family = "rasch_cj"
@@ -72,15 +75,19 @@ class RaschFit(Fit):
         core: Any,
         mode: str,
         unit_estimator: str,
+        prior_sd: float | None,
         tests: dict[str | None, Responses],
-        notes: list[str],
+        notes: list[Note],
         threads: int,
     ) -> None:
         self._core, self._tests, self._threads = core, tests, threads
         self._has_named_tests = bool(tests) and None not in tests
         overview = core.overview
         self.mode = mode
-        self.unit_estimator = unit_estimator if mode == "persons" else "joint"
+        self.unit_estimator = (
+            unit_estimator if mode == "persons" or overview.is_corrected else "joint"
+        )
+        self.prior_sd = prior_sd
         self.frames: list[str] = overview.frames
         self.reference = self.frames[0]
         self.loglik: float = overview.loglik
@@ -93,6 +100,9 @@ class RaschFit(Fit):
         self.runaway_units: list[str] = overview.runaway_units
         self.has_judges: bool = overview.has_judges
         self.exact: bool = overview.is_exact
+        self.is_adaptive: bool = overview.is_adaptive
+        self.has_classes: bool = overview.has_classes
+        self._is_corrected: bool = overview.is_corrected
         self.invariance = Invariance(core, mode, threads)
         super().__init__([*notes, *overview.notes], overview.failure or None)
 
@@ -116,6 +126,10 @@ class RaschFit(Fit):
             for frame in ("comparisons", "rankings"):
                 if table[frame].any() and table[f"location_{frame}"].isna().all():
                     self._add_notes([_UNPLACED.format(frame)])
+            if None in self._tests and not is_count(index := self._tests[None].persons.index):
+                # Those who were only judged come last, and have no row to be labelled by.
+                others = table["person"].iloc[len(index) :]
+                table.index = index.append(pd.Index(others.array)) if len(others) else index
             return table
         columns = self._core.table("persons", self._threads)
         if None in self._tests:
@@ -208,16 +222,17 @@ class RaschFit(Fit):
                 self._add_notes([(_INFLATED.format(frame), True)])
         return reliability
 
-    def dif(self, groups: ArrayLike) -> pd.DataFrame:
+    def dif(self, groups: Any) -> pd.DataFrame:
         """How much harder each item is for each group than for the others.
 
-        `groups` has a label per row of the responses, test after test. Blanks are left out.
+        `groups` has a label per row of the responses, test after test, or is a mapping by
+        identifier. A series is matched by its labels. Blanks are left out.
         """
-        if np.ndim(groups) != 1:
-            raise InputError("groups must be a column with a label per person, as table['sex'].")
-        return self._without_lone_test(
-            _frame(self._core.dif(label_column(as_series(groups)), self._threads))
-        )
+        if not self._tests:
+            raise InputError("dif compares the answers of groups. Fit responses too.")
+        persons = Persons.joined([test.persons for test in self._tests.values()])
+        labels = label_column(per_person("groups", groups, persons))
+        return self._without_lone_test(_frame(self._core.dif(labels, self._threads)))
 
     @property
     def has_bank(self) -> bool:

@@ -9,13 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ogive.arguments import per_item
 from ogive.bank import Bank
 from ogive.errors import InputError
 from ogive.options import number, one_of, whole_number
+from ogive.simulation import Seed, check_missing, check_size, generator, item_names, item_values
 
 PAIRINGS = ("random", "adaptive", "classes")
 _CLASS_SIZE = 25
 _SHARE_ACROSS_CLASSES = 0.1
+_MOST_ROWS = 10**8
+_MOST_JUDGES = 10**6
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def simulate(
     n_judges: int = 0,
     pairing: str = "random",
     shifts: Sequence[float] = (),
-    seed: int | np.random.Generator | np.random.SeedSequence | None = None,
+    seed: Seed = None,
 ) -> Simulation:
     """Draw normal persons, their scores, and judgements of the items or of the persons.
 
@@ -72,17 +76,20 @@ def simulate(
         shifts: Added to the first objects' locations in the judgements alone, so that the sources
             disagree.
     """
-    whole_number("n_persons", n_persons, 0)
-    whole_number("n_items", n_items)
-    if not 0 <= number("missing", missing) < 1 or not 0 < number("person_sd", person_sd) < 1000:
-        raise InputError("Give a share from 0 to below 1 for missing, and a positive person_sd.")
+    check_size(n_persons, n_items, fewest_persons=0, most_items=10**6)
+    check_missing(missing)
+    check_rows(n_persons, n_comparisons, n_rankings, ranking_size)
+    whole_number("n_judges", n_judges, 0, _MOST_JUDGES)
+    if not 0 < number("person_sd", person_sd) < 1000:
+        raise InputError(f"person_sd is {person_sd}. Give a number above 0 and below 1000.")
     true_units = {"comparisons": 1.0, "rankings": 1.0}
     for frame, unit in (units or {}).items():
         true_units[one_of("A key of units", frame, true_units)] = number("A unit", unit)
-    random = np.random.default_rng(seed)
-    location, thresholds = _items(random, n_items, n_categories, locations)
+    random = generator(seed)
+    labels = item_names(n_items)
+    location, thresholds = _items(random, labels, n_categories, locations)
     ability = random.normal(number("person_mean", person_mean), person_sd, n_persons)
-    items = pd.DataFrame({"item": [f"I{j + 1}" for j in range(n_items)], "location": location})
+    items = pd.DataFrame({"item": labels, "location": location})
     persons = pd.DataFrame({"person": [f"P{i + 1}" for i in range(n_persons)], "location": ability})
     anchors = pd.DataFrame(
         {
@@ -94,16 +101,16 @@ def simulate(
     scores = np.array([_scores(random, ability, own) for own in thresholds])
     if missing:
         scores = np.where(random.random(scores.shape) < missing, np.nan, scores)
-    responses = pd.DataFrame(scores.T, columns=list(items["item"]), copy=False)
+    responses = pd.DataFrame(scores.T, columns=labels, copy=False)
 
     judged = items if one_of("objects", objects, ("items", "persons")) == "items" else persons
     names, truth = judged.iloc[:, 0].array, judged["location"].to_numpy(copy=True)
     whole_number("The number of shifts", len(shifts), 0, len(truth))
     truth[: len(shifts)] += [number("A shift", shift) for shift in shifts]
-    judges = pd.array([f"J{k + 1}" for k in range(whole_number("n_judges", n_judges, 0))], "str")
+    judges = pd.array([f"J{k + 1}" for k in range(n_judges)], "str")
     comparisons = rankings = None
     one_of("pairing", pairing, PAIRINGS)
-    if whole_number("n_comparisons", n_comparisons, 0):
+    if n_comparisons:
         whole_number(f"The number of {objects} to compare", len(truth), 2)
         a, b, a_won = _comparisons(
             random, true_units["comparisons"] * truth, n_comparisons, pairing
@@ -112,7 +119,7 @@ def simulate(
         comparisons = pd.DataFrame({role: names.take(rows) for role, rows in sides.items()})
         if n_judges:
             comparisons["judge"] = judges.take(random.integers(n_judges, size=n_comparisons))
-    if whole_number("n_rankings", n_rankings, 0):
+    if n_rankings:
         size = whole_number("ranking_size", ranking_size, 2, len(truth))
         lists = _rankings(random, true_units["rankings"] * truth, n_rankings, size)
         rankings = pd.DataFrame(
@@ -137,19 +144,24 @@ def simulate(
     )
 
 
+def check_rows(n_persons: int, n_comparisons: int, n_rankings: int, ranking_size: int) -> None:
+    whole_number("n_persons", n_persons, 0, _MOST_ROWS)
+    whole_number("n_comparisons", n_comparisons, 0, _MOST_ROWS)
+    if count := whole_number("n_rankings", n_rankings, 0):
+        rows = count * whole_number("ranking_size", ranking_size, 2)
+        whole_number("n_rankings times ranking_size", rows, 0, _MOST_ROWS)
+
+
 def _items(
-    random: np.random.Generator, count: int, n_categories: Any, locations: ArrayLike | None
+    random: np.random.Generator, items: list[str], n_categories: Any, locations: ArrayLike | None
 ) -> tuple[NDArray[np.float64], list[NDArray[np.float64]]]:
     """Thresholds are evenly spaced about the location, a logit apart or over three logits."""
-    spaced = np.linspace(-1.5, 1.5, count) if count > 1 else np.zeros(1)
-    try:
-        given = random.permutation(spaced) if locations is None else locations
-        location = np.broadcast_to(np.asarray_chkfinite(given, dtype=np.float64), count).copy()
-        categories = np.broadcast_to(n_categories, count).tolist()
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"locations and n_categories must be one number, or one for each of {count} items."
-        ) from error
+    if locations is None:
+        spaced = np.linspace(-1.5, 1.5, len(items)) if len(items) > 1 else np.zeros(1)
+        location = random.permutation(spaced)
+    else:
+        location = item_values("locations", locations, items)
+    categories = per_item("n_categories", n_categories, items)
     steps = [whole_number("n_categories", own, 2, 250) - 1 for own in categories]
     return location, [
         centre + np.linspace(-0.5, 0.5, m) * min(m - 1, 3)

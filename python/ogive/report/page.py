@@ -1,18 +1,15 @@
 """Fills the templates, which escape all text."""
 
 import html
-import os
 import re
-import secrets
-import shutil
 from functools import cache
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ogive import __version__
+from ogive.atomic import replacing
 from ogive.fit import Fit
 from ogive.report.tables import Block, as_block
 
@@ -25,18 +22,8 @@ class Report(str):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the page in one step, so that a failure leaves any earlier file whole."""
-        target = Path(path).resolve()
-        partial = target.parent / f".ogive-{secrets.token_hex(8)}.partial"
-        try:
-            with partial.open("xb") as file:
-                if target.is_file():
-                    shutil.copymode(target, partial)  # a private report stays private
-                file.write(self.encode(errors="replace"))
-            partial.replace(target)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path) as file:
+            file.write(self.encode(errors="replace"))
 
     def _repr_html_(self) -> str:
         frame = 'sandbox title="Report" style="width:100%;height:800px;border:0"'

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ogive import _core
+from ogive.arguments import is_single, numbered_groups, per_item, per_person
 from ogive.data.responses import item_columns
 from ogive.data.tables import TableLike, label_text
 from ogive.errors import InputError, quoted
-from ogive.sdt.arguments import is_single, numbered_groups, per_item, per_person
 from ogive.sdt.choices import options_per_item
 from ogive.sdt.fit import fit_sdt
 from ogive.sdt.result import SdtFit
@@ -72,8 +72,8 @@ def method_agreement(first: SdtFit, second: SdtFit) -> pd.DataFrame:
     if list(first.items["item"]) != list(second.items["item"]):
         raise InputError("The two fits have different items. Fit the same table with each method.")
     rows = {}
-    for name in ("items", "persons"):
-        found = _compare(getattr(first, name)["location"], getattr(second, name)["location"])
+    for name, other in (("items", second.items["location"]), ("persons", _beside(first, second))):
+        found = _compare(getattr(first, name)["location"], other)
         rows[name] = {
             "n": found["n"],
             "mean_abs_diff": found["mean_abs_diff"],
@@ -147,14 +147,13 @@ def item_correlations(fits: Mapping[str, SdtFit], trial: Any = None) -> pd.DataF
 
 def person_correlations(fits: Mapping[str, SdtFit], condition: Any = None) -> pd.DataFrame:
     """Pearson correlations between tasks' person locations, in "all" rows and each condition."""
-    if len({len(fit.persons) for fit in fits.values()}) != 1:
-        raise InputError("Give fits to the same persons, as fit_tasks makes them.")
-    locations = pd.DataFrame(
-        {task: fit.persons["location"].to_numpy() for task, fit in fits.items()}
-    )
+    if not fits:
+        raise InputError("There are no fits. Give one per task, as fit_tasks makes them.")
+    first = next(iter(fits.values()))
+    locations = pd.DataFrame({task: _beside(first, fit) for task, fit in fits.items()})
     rows = _correlations(locations, condition="all")
     if condition is not None:
-        conditions, names = _numbered("condition", condition, next(iter(fits.values())))
+        conditions, names = _numbered("condition", condition, first)
         for k, name in enumerate(names):
             rows += _correlations(locations[conditions == k], condition=name)
     return pd.DataFrame(rows)
@@ -177,6 +176,16 @@ def rasch_comparison(fit: SdtFit, sets: Any = "all") -> RaschComparison:
             {"set": name, "m": m} | {k: found[k] for k in ("n", "slope", "intercept", "r")}
         )
     return RaschComparison(items, pd.DataFrame(lines))
+
+
+def _beside(first: SdtFit, fit: SdtFit) -> Any:
+    """The fit's person locations, in the order of the first fit's persons."""
+    if (rows := fit._persons.rows_of(first._persons)) is None:
+        raise InputError(
+            "The fits' persons cannot be paired. Give fits to the same persons, in the same order "
+            "or each with an identifier of their own."
+        )
+    return fit.persons["location"].to_numpy()[rows]
 
 
 def _compare(x: ArrayLike, y: ArrayLike) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from ogive import _core
+from ogive.arguments import look_up, numbers_per_item
 from ogive.bank import Bank
 from ogive.data.labels import answer_key
 from ogive.data.tables import as_table, label_text
 from ogive.errors import InputError, quoted
 from ogive.fit import Fit
-from ogive.sdt.arguments import look_up, numbers_per_item
 from ogive.sdt.choices import Choices
 
 
@@ -48,11 +48,11 @@ def read_anchors(anchors: Any, items: Sequence[str], m: Sequence[float]) -> Anch
     earlier_m = {}
     if isinstance(anchors, Fit | Bank):
         core = (anchors.bank if isinstance(anchors, Fit) else anchors)._core
-        earlier, labels = _core.sdt.items_of(core), core.text_labels()
+        earlier, labels = _core.sdt.items_of(core), core.labels()
         anchors = {item.name: item.location for item in earlier}
         earlier_m = {item.name: item.m for item in earlier}
         readings = {
-            item.name: Choices(item.key, item.options, labels.get(k, {}))
+            item.name: Choices(item.key, item.options, labels[k])
             for k, item in enumerate(earlier)
             if not math.isnan(item.location)
         }

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ogive.arguments import is_blank, is_by_name, is_single, per_item
 from ogive.data.labels import Labels, MissingCodes, answer_key, as_numbers, labels_by_item
 from ogive.data.long import LongResponses
 from ogive.data.responses import ItemColumns
 from ogive.data.tables import distinct_values, label_text
 from ogive.errors import InputError, quoted
-from ogive.sdt.arguments import is_blank, is_by_name, is_single, per_item
 
 
 @dataclass(frozen=True)

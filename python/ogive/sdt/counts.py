@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ogive import _core
-from ogive.bank import Bank, score_options
+from ogive.arguments import is_by_name, is_single, numbers_per_item
+from ogive.bank import Bank
 from ogive.data.labels import MissingCodes
 from ogive.data.long import LongResponses
 from ogive.data.responses import ItemColumns, item_columns
 from ogive.data.tables import TableLike, as_table
 from ogive.errors import InputError, warn
 from ogive.options import thread_count
-from ogive.sdt.arguments import is_by_name, is_single, numbers_per_item
+from ogive.scoring_arguments import score_options
 from ogive.sdt.result import person_frame
 
 
@@ -52,15 +53,16 @@ def core_trials(trials: Any, responses: ItemColumns, missing: MissingCodes) -> A
     if not isinstance(trials, LongResponses) and not _is_table(trials):
         numbers = numbers_per_item("number of trials", trials, items)
         return _core.Responses(rows, tuple(np.broadcast_to(number, rows) for number in numbers))
+    theirs, id = responses.persons, None
     if not isinstance(trials, LongResponses):
         trials = as_table(trials, "trials")
+        if theirs.identifiers is not None and trials.find(theirs.identifiers.name) is not None:
+            id = theirs.identifiers.name
     by_name = responses.named and (isinstance(trials, LongResponses) or trials.named)
-    columns = item_columns(trials, items=items if by_name else None, what="trials")
-    own, theirs = columns.persons, responses.persons
-    both_identified = own.identifiers is not None and theirs.identifiers is not None
-    if (both_identified and list(map(str, own.labels())) != list(map(str, theirs.labels()))) or (
-        not own.index.equals(theirs.index) and set(own.index) == set(theirs.index)
-    ):
+    columns = item_columns(trials, id=id, items=items if by_name else None, what="trials")
+    matched = columns.persons.rows_of(theirs)
+    # The core names both sizes where they differ.
+    if len(columns.persons) == rows and (matched is None or (np.diff(matched) != 1).any()):
         raise InputError(
             "trials and the responses list different persons, or in another order. "
             "Give the same rows in both."

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ogive import _core
+from ogive.arguments import numbered_groups, numbers_per_item, per_item, per_person
 from ogive.data.labels import Categories, MissingCodes, answer_key, labels_by_item
 from ogive.data.long import LongResponses
 from ogive.data.responses import ItemColumns, item_columns
@@ -15,7 +16,6 @@ from ogive.data.tables import TableLike, as_table
 from ogive.errors import InputError
 from ogive.options import one_of, thread_count
 from ogive.sdt.anchors import Anchors, read_anchors
-from ogive.sdt.arguments import numbered_groups, numbers_per_item, per_item, per_person
 from ogive.sdt.choices import Choices, answers_seen, find_choices, options_per_item
 from ogive.sdt.counts import core_trials
 from ogive.sdt.result import SdtFit
@@ -73,7 +73,8 @@ def fit_sdt(
     if key is None:
         if options is not None:
             raise InputError("options describes raw choices. Give their key too.")
-        choices = _scored_choices(names, categories, fixed)
+        anchored = fixed.choices if trials is None else [None] * len(names)
+        choices = _scored_choices(names, categories, anchored)
     elif options is not None and categories is not None:
         raise InputError("With a key, options and categories mean the same. Give one of them.")
     else:
@@ -99,7 +100,7 @@ def fit_sdt(
         items is not None,
         thread_count(threads),
     )
-    notes: list[str | tuple[str, bool]] = [*columns.notes, *fixed.notes]
+    notes = [*columns.notes, *fixed.notes]
     return SdtFit(core, method, columns.persons, labels, missing, notes, thread_count(threads))
 
 
@@ -137,12 +138,12 @@ def _are_raw(columns: ItemColumns, missing: MissingCodes, fixed: Anchors) -> boo
 
 
 def _scored_choices(
-    names: list[str], categories: Categories | None, fixed: Anchors
+    names: list[str], categories: Categories | None, anchored: Sequence[Choices | None]
 ) -> list[Choices]:
-    """Anchors bring their words for wrong and right."""
+    """Anchors bring their words for wrong and right, which counts do not use."""
     return [
         Choices(labels=labels or (earlier.labels if earlier and earlier.key is None else {}))
-        for labels, earlier in zip(labels_by_item(categories, names, 0), fixed.choices, strict=True)
+        for labels, earlier in zip(labels_by_item(categories, names, 0), anchored, strict=True)
     ]
 
 

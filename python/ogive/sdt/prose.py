@@ -1,6 +1,6 @@
 """A signal detection fit in words: its methods paragraph, things to check, and its terms."""
 
-from ogive.report.prose import MEAN_SQUARE_TERMS, WARM, Methods, methods_from, misfits
+from ogive.report.prose import MEAN_SQUARE_TERMS, WARM, Methods, finding, methods_from, misfits
 from ogive.sdt.result import SdtFit
 
 _WORKS = [
@@ -49,4 +49,6 @@ def methods(fit: SdtFit) -> Methods:
 
 
 def findings(fit: SdtFit) -> list[str]:
-    return [note for note in fit.notes if "below chance" in note] + misfits(fit.items, "item")
+    # In the words of the fit's own note, so that the page says it once.
+    what = "These items are significantly below chance, which may mean a wrong key"
+    return finding(what, fit.below_chance["item"]) + misfits(fit.items, "item")

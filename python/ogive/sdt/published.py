@@ -1,17 +1,18 @@
 """Banks from tables of item parameters, and back."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from ogive import _core
+from ogive.arguments import is_blank, numbers_per_item
 from ogive.bank import Bank, bank_with_codes
-from ogive.data.labels import MissingCodes
+from ogive.data.labels import Labels, MissingCodes, labels_by_item
 from ogive.data.tables import Table, label_text
-from ogive.errors import InputError, quoted
+from ogive.errors import InputError
 from ogive.options import number
-from ogive.sdt.arguments import numbers_per_item
 from ogive.sdt.choices import find_choices, options_per_item
 
 
@@ -22,17 +23,12 @@ def bank_from_table(
     person_mean: float = 0,
     groups: Mapping[Any, tuple[float, float]] | None = None,
     na_codes: object = None,
-    **unknown: Any,
 ) -> Bank:
     """From columns `item`, `m` and `location`, and for raw choices `key` and perhaps `options`.
 
+    Without a key, `categories` may hold each item's words for wrong and right.
     EAP needs `person_sd`, or `groups`: a mapping from name to mean and SD.
     """
-    if unknown:
-        raise InputError(
-            f"A signal detection bank takes no {quoted(unknown)}. Its parameters are person_sd, "
-            "person_mean, groups and na_codes."
-        )
 
     def column(name: str) -> list[Any]:
         return list(table.columns[table.position(name, "the item table")])
@@ -67,17 +63,33 @@ def bank_from_table(
         for name, (mean, sd) in (groups or {}).items()
     ]
     core = _core.sdt.make_bank(items, distributions)
-    return bank_with_codes(core, [own.labels for own in choices], MissingCodes.declared(na_codes))
+    words = [None] * len(names) if table.find("categories") is None else column("categories")
+    labels = [
+        own.labels if is_blank(given) else _wrong_and_right(name, given)
+        for name, own, given in zip(names, choices, words, strict=True)
+    ]
+    return bank_with_codes(core, labels, MissingCodes.declared(na_codes))
+
+
+def _wrong_and_right(item: str, categories: Any) -> Labels:
+    try:
+        listed = json.loads(categories) if isinstance(categories, str) else categories
+    except ValueError as error:
+        raise InputError(
+            f"""The categories of item '{item}' are not JSON. Write them as ["wrong", "right"]."""
+        ) from error
+    return labels_by_item({item: listed}, [item], 0)[0]
 
 
 def bank_table(bank: Bank) -> pd.DataFrame:
     """A bank's items in the form that `Bank.from_table` takes. It includes any answer key."""
-    labels = bank._core.text_labels()
     rows = []
-    for position, item in enumerate(_core.sdt.items_of(bank._core)):
+    for item, labels in zip(_core.sdt.items_of(bank._core), bank._core.labels(), strict=True):
         rows.append({"item": item.name, "m": int(item.m), "location": item.location})
         if item.key is not None:
-            written = {code: text for text, code in labels.get(position, {}).items()}
+            written = {code: text for text, code in labels.items()}
             rows[-1]["key"] = written.get(item.key, item.key)
             rows[-1]["options"] = [written.get(code, code) for code in item.options]
+        elif labels:
+            rows[-1]["categories"] = json.dumps(labels, ensure_ascii=False)  # text survives CSV
     return pd.DataFrame(rows)

@@ -11,6 +11,7 @@ from ogive import _core
 from ogive.bank import Bank, bank_with_codes
 from ogive.data.labels import Labels, MissingCodes
 from ogive.data.persons import Persons
+from ogive.errors import Note
 from ogive.fit import Fit
 from ogive.scores import status_column
 from ogive.summary import Section, figure
@@ -35,7 +36,7 @@ class SdtFit(Fit):
         persons: Persons,
         labels: list[Labels],
         missing: MissingCodes,
-        notes: Iterable[str | tuple[str, bool]],
+        notes: Iterable[Note],
         threads: int,
     ) -> None:
         self._core = core
@@ -143,10 +144,6 @@ class SdtFit(Fit):
         return float(self._core.groups()[column][0]) if self.method == "marginal" else np.nan
 
     def _bank(self) -> Bank:
-        return self._kept_bank
-
-    @cached_property
-    def _kept_bank(self) -> Bank:
         return bank_with_codes(self._core.bank(), self._labels, self._missing)
 
 

@@ -1,18 +1,19 @@
 """Simulated forced-choice answers with known truth."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ogive.arguments import is_by_name, numbers_per_item
+from ogive.bank import Bank
 from ogive.errors import InputError
-from ogive.options import number, seed_value, whole_number
-from ogive.sdt.arguments import is_by_name, numbers_per_item
+from ogive.options import number, whole_number
 from ogive.sdt.link import dprime, log_probabilities
-
-_MOST_CELLS = 2 * 10**9
+from ogive.simulation import Seed, check_missing, check_size, generator, item_names
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Simulation:
     responses: pd.DataFrame
     persons: pd.DataFrame
     items: pd.DataFrame
+    _distribution: dict[str, Any]
+
+    @cached_property
+    def bank(self) -> Bank:
+        """The true items and, unless the persons were listed, their distribution."""
+        return Bank.from_table(self.items, **self._distribution)
 
 
 def simulate(
@@ -36,7 +43,7 @@ def simulate(
     trials: int = 1,
     choices: bool = False,
     missing: float = 0,
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> Simulation:
     """Draw answers from the model. The same arguments give the same answers.
 
@@ -52,8 +59,7 @@ def simulate(
     trials = whole_number("trials", trials)
     if choices and trials > 1:
         raise InputError("Raw choices come from single trials. Leave out choices or trials.")
-    if not 0 <= number("missing", missing) < 1:
-        raise InputError(f"missing is {missing}. Give a share from 0 to below 1.")
+    check_missing(missing)
     if not 0 <= number("person_sd", person_sd) < np.inf or np.isinf(
         number("person_mean", person_mean)
     ):
@@ -61,16 +67,13 @@ def simulate(
     theta = _locations("person_locations", person_locations, whole_number("n_persons", n_persons))
     b = _locations("locations", locations, whole_number("n_items", n_items))
     rows, columns = (own if isinstance(own, int) else len(own) for own in (theta, b))
-    if rows * columns > _MOST_CELLS:
-        raise InputError(
-            f"{rows} persons by {columns} items is past {_MOST_CELLS:,} cells. Simulate in parts."
-        )
+    check_size(rows, columns, most_items=1_000_000)
 
     # Separate streams keep the items the same when the number of persons changes.
-    for_items, for_persons, random = np.random.default_rng(seed_value(seed)).spawn(3)
+    for_items, for_persons, random = generator(seed).spawn(3)
     b = for_items.uniform(-2.5, 0.3, b) if isinstance(b, int) else b
     theta = for_persons.normal(person_mean, person_sd, theta) if isinstance(theta, int) else theta
-    names = [f"I{k + 1}" for k in range(columns)]
+    names = item_names(columns)
     if isinstance(locations, pd.Series) and is_by_name(locations):
         names = list(map(str, locations.index))
     alternatives = np.array(numbers_per_item("m", m, names))
@@ -92,6 +95,7 @@ def simulate(
         pd.DataFrame(answers.T, columns=names, copy=False),
         pd.DataFrame({"person": [f"P{k + 1}" for k in range(rows)], "location": theta}),
         truth,
+        {"person_mean": person_mean, "person_sd": person_sd} if person_locations is None else {},
     )
 
 

@@ -21,6 +21,7 @@ _SINGLE_LIMIT = 2**20
 # Parsing holds the interpreter lock. Past a few milliseconds' worth it goes to another process.
 _THREAD_LIMIT = 2**17
 _HELPER_PROCESSES = 2
+_LONGEST_HEADER = 1000
 # The server takes neither categories, na_codes nor items: the bank settles them.
 _PYTHON_ADVICE = re.compile(r"(Correct it|List worded [\w ]+), or \w+ it in na_codes [^.]*\.")
 _ADVICE = "Correct it, or leave it out if it means missing."
@@ -101,7 +102,10 @@ def create_app(
             reply = await to_thread.run_sync(scorer.batch, job)
         else:
             reply = await to_thread.run_sync(helpers.score, texts[name], job, limiter=limiter)
-        return Response(reply, media_type=wanted)
+        # CSV and Arrow have no place for warnings. Escapes keep users' text from ending the header.
+        warning = " ".join(reply.warnings).encode("unicode_escape").decode()[:_LONGEST_HEADER]
+        headers = {"Ogive-Warning": warning.strip()} if warning else None
+        return Response(reply.body, headers=headers, media_type=wanted)
 
     @app.get("/banks")
     async def list_banks() -> list[dict[str, Any]]:

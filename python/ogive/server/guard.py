@@ -28,7 +28,8 @@ class Guard:
         self._local_only = local_only
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_checked = scope["type"] == "http" and scope["path"] != "/health"
+        health = ("/health", scope.get("root_path", "") + "/health")  # the latter where mounted
+        is_checked = scope["type"] == "http" and scope["path"] not in health
         refusal = self._refusal(dict(scope["headers"])) if is_checked else None
         await (refusal or self._app)(scope, receive, send)
 

@@ -1,5 +1,6 @@
 """Processes that score large batches, whose parsing would hold the server's interpreter lock."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -10,7 +11,7 @@ from typing import Any
 
 from ogive.bank import Bank
 from ogive.errors import InputError
-from ogive.server.scoring import BatchRequest, Scorer
+from ogive.server.scoring import BatchReply, BatchRequest, Scorer
 
 _COMMAND = [sys.executable, "-P", "-c", f"from {__name__} import work; work()"]
 
@@ -22,7 +23,7 @@ class Helpers:
         self._idle: list[Any] = []
         weakref.finalize(self, _stop, self._idle)
 
-    def score(self, bank: str, request: BatchRequest) -> bytes:
+    def score(self, bank: str, request: BatchRequest) -> BatchReply:
         """`bank` is its JSON. Blocks, so call it from a thread."""
         try:
             return self._ask(bank, request)
@@ -30,12 +31,12 @@ class Helpers:
             # A signal to the process group can reach a new helper before it has its own session.
             return self._ask(bank, request)
 
-    def _ask(self, bank: str, request: BatchRequest) -> bytes:
+    def _ask(self, bank: str, request: BatchRequest) -> BatchReply:
         helper = self._take()
         try:
             pickle.dump((bank, request), helper.stdin)
             helper.stdin.flush()
-            reply: bytes | InputError = pickle.load(helper.stdout)
+            reply: BatchReply | InputError = pickle.load(helper.stdout)
         except BaseException:
             _stop([helper])
             raise
@@ -69,13 +70,15 @@ def _stop(helpers: list[Any]) -> None:
 
 
 def work() -> None:
+    # Parsed JSON has no cycles, and searching it for them takes a quarter of a batch's time.
+    gc.set_threshold(1_000_000)
     requests: Any = sys.stdin.buffer
     while requests.peek(1):
         pickle.dump(_reply(*pickle.load(requests)), sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
-def _reply(bank: str, request: BatchRequest) -> bytes | InputError:
+def _reply(bank: str, request: BatchRequest) -> BatchReply | InputError:
     try:
         return _scorer(bank).batch(request)
     except InputError as error:

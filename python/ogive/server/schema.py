@@ -54,6 +54,7 @@ _OPTIONS = {
 }
 _TABLE_OPTIONS = {
     "id": {"type": "string", "description": "CSV and Arrow: the identifier column."},
+    "ignore": {"type": "string", "description": "Columns to leave out, joined by commas."},
     **dict.fromkeys(("encoding", "separator", "decimal"), _TEXT),
 }
 _REQUIRED = ["location", "se", "status", "n_answered", "n_ignored"]

@@ -14,10 +14,13 @@ import pyarrow as pa
 
 from ogive import _core
 from ogive.bank import Bank
-from ogive.data.files.formats import check_options, open_arrow, refusing_damage
+from ogive.data.files.decoding import count_character
+from ogive.data.files.failures import refusing_damage
+from ogive.data.files.formats import check_options
 from ogive.data.files.output import as_arrow, write_csv
 from ogive.data.files.responses import Roles
 from ogive.data.files.text import open_text
+from ogive.data.files.typed import open_arrow
 from ogive.data.labels import UNREADABLE, code_answers
 from ogive.errors import InputError
 from ogive.scores import Findings, status_column
@@ -27,8 +30,11 @@ from ogive.streaming import score_sheet
 JSON, CSV, ARROW = "application/json", "text/csv", "application/vnd.apache.arrow.stream"
 # Sparse JSON can describe a table far larger than itself.
 MOST_CELLS = 100_000_000
+# A reply is built whole, and a person's scores may be far larger than their answers.
+MOST_ROWS = 5_000_000
 
 _MOST_UNKNOWN_NAMES = 1000
+_JSON_ROWS = 20_000
 _NUMBER_TYPES = frozenset({int, float, type(None)})
 _STATUS_NAMES = tuple(_core.STATUS_NAMES)
 
@@ -39,6 +45,12 @@ class BatchRequest:
     sent: str  # JSON, CSV or ARROW
     wanted: str
     query: dict[str, str]
+
+
+@dataclass(frozen=True)
+class BatchReply:
+    body: bytes
+    warnings: list[str]
 
 
 class Scorer:
@@ -76,26 +88,16 @@ class Scorer:
         warnings = findings.warnings()
         return orjson.dumps(reply | {"warnings": warnings} if warnings else reply)
 
-    def batch(self, request: BatchRequest) -> bytes:
+    def batch(self, request: BatchRequest) -> BatchReply:
         findings = Findings()
         score = self._score_json if request.sent == JSON else self._score_table
-        scores = score(request, findings)
-        if request.wanted == JSON:
-            return orjson.dumps(
-                {"scores": _records(scores), "warnings": findings.warnings()}, default=str
-            )
-        reply = io.BytesIO()
-        if request.wanted == CSV:
-            write_csv(scores, reply)
-        else:
-            table = as_arrow(scores)
-            with pa.ipc.new_stream(reply, table.schema) as writer:
-                writer.write_table(table)
-        return reply.getvalue()
+        scores, warnings = score(request, findings), findings.warnings()
+        return BatchReply(_encoded(scores, warnings, request.wanted), warnings)
 
     def _score_table(self, request: BatchRequest, findings: Findings) -> pd.DataFrame:
         query = dict(request.query)
-        roles = Roles(id=query.pop("id", None))
+        ignore = query.pop("ignore", "")
+        roles = Roles(id=query.pop("id", None), ignore=ignore.split(",") if ignore else ())
         reading: Any = {
             name: query.pop(name, None) for name in ("encoding", "separator", "decimal")
         }
@@ -104,11 +106,13 @@ class Scorer:
         if request.body.startswith(b"\x1f\x8b"):
             raise InputError("The body is compressed. Send it as it is.")
         with refusing_damage("the body"):
-            sheet = (
-                open_text("the body", io.BytesIO(request.body), reading)
-                if request.sent == CSV
-                else open_arrow("the body", request.body, MOST_CELLS)
-            )
+            if request.sent == CSV:
+                sheet = open_text("the body", io.BytesIO(request.body), reading)
+                rows = max(count_character(request.body, end) for end in "\r\n") - 1
+            else:
+                sheet = open_arrow("the body", request.body, MOST_CELLS)
+                rows = sum(len(batch.table) for batch in sheet.batches())
+            _refuse_size(rows, 0)
             parts = score_sheet(self.bank, sheet, roles, reading, findings, **options)
             return pd.concat([scores for scores, _ in parts], ignore_index=True)
 
@@ -152,7 +156,9 @@ class Scorer:
         if answer is None:
             return np.nan
         labels = {} if scored else self.bank._text_labels[item]
-        return code_answers([answer], labels, self.bank._missing_codes(None, scored))[0]
+        missing = self.bank._missing_codes(None, scored)
+        code = code_answers([answer], labels, missing)[0]
+        return UNREADABLE if missing.is_doubtful(answer, code) else code  # the table's way warns
 
     def _score_any(
         self, answers: list[dict[str, Any]], options: dict[str, Any], findings: Findings
@@ -172,11 +178,29 @@ class Scorer:
 
 
 def _refuse_size(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(f"The batch has over {MOST_ROWS:,} rows, the limit. Send it in parts.")
     if rows * columns > MOST_CELLS:
         raise InputError(
             f"'persons' has {rows:,} rows of {columns:,} items, over the limit of "
             f"{MOST_CELLS:,} cells. Send it in parts."
         )
+
+
+def _encoded(scores: pd.DataFrame, warnings: list[str], form: str) -> bytes:
+    reply = io.BytesIO()
+    if form == JSON:
+        # As Python objects, rows take ten times the room of their text.
+        parts = (scores[first : first + _JSON_ROWS] for first in range(0, len(scores), _JSON_ROWS))
+        rows = b",".join(orjson.dumps(_records(part), default=str)[1:-1] for part in parts)
+        return b'{"scores":[%b],"warnings":%b}' % (rows, orjson.dumps(warnings))
+    if form == CSV:
+        write_csv(scores, reply)
+    else:
+        table = as_arrow(scores)
+        with pa.ipc.new_stream(reply, table.schema) as writer:
+            writer.write_table(table)
+    return reply.getvalue()
 
 
 def _records(scores: pd.DataFrame) -> list[dict[str, Any]]:

@@ -23,18 +23,15 @@ MOST_CELLS = 100_000
 MOST_REPLICATES = 10_000_000
 _FIELDS = (*LEADING, "factors", "cells", "fixed", "replications", "seed")
 # The result tables' own columns.
+_SUMMARY_COLUMNS = ("measure", "statistic", "value", "mc_se", "n_used")
 RESERVED = (
-    *(
-        "measure",
-        "statistic",
-        "value",
-        "mc_se",
-        "n_used",
-        "replications",
-        "failed",
-        "not_converged",
-    ),
-    *("replicate", "status", "message"),
+    *_SUMMARY_COLUMNS,
+    "replications",
+    "failed",
+    "not_converged",
+    "replicate",
+    "status",
+    "message",
 )
 
 
@@ -141,6 +138,8 @@ def _plain(name: str, value: Any) -> Any:
     """Only what JSON holds can name a cell in the same way in every run."""
     if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
         value = value.tolist()
+    if isinstance(value, range) and value[MOST_CELLS:]:
+        raise InputError(f"'{name}' is {value!r}, which is past the limits of a grid. Shorten it.")
     if isinstance(value, list | tuple | range):
         return [_plain(name, part) for part in value]
     if isinstance(value, Mapping):

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_Z = 1.959963984540054
+from ogive import _core
 
 # A number, or what `Estimate.reduced` gives.
 Kept: TypeAlias = float | dict[str, Any]
@@ -51,7 +51,7 @@ class Estimate:
             inside = (like_estimate(self.lower) <= truth) & (truth <= like_estimate(self.upper))
             kept["covered"] = _mean(inside[found])
         elif self.se is not None:
-            kept["covered"] = _mean((np.abs(error) <= _Z * like_estimate(self.se))[found])
+            kept["covered"] = _mean((np.abs(error) <= _core.Z_95 * like_estimate(self.se))[found])
         if self.fixed:
             kept["errors"] = np.where(found, error, np.nan).ravel().tolist()
         return kept

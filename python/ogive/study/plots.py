@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ogive.errors import InputError
 from ogive.options import one_of
+from ogive.plotting.canvas import NotebookFigure
 
 _MOST_PANELS = 36
 _MOST_IN_LEGEND = 24
@@ -28,7 +29,7 @@ def plot_by_factor(
     if table.empty:
         raise InputError("No replicate gave a result, so there is nothing to plot.")
     for column, wanted in (("measure", measure), ("statistic", statistic)):
-        if wanted is not None:
+        if wanted is not None and len(wanted):
             names = [wanted] if isinstance(wanted, str) else wanted
             known = list(table[column].unique())
             table = table[table[column].isin([one_of(column, name, known) for name in names])]
@@ -37,7 +38,7 @@ def plot_by_factor(
     shown = panels[:_MOST_PANELS]
     columns = min(len(shown), 3 if len(shown) <= 9 else 4)
     rows = -(-len(shown) // columns)
-    figure = Figure(figsize=(3.4 * columns + 1.5, 2.6 * rows + 0.6), layout="constrained")
+    figure = NotebookFigure(figsize=(3.4 * columns + 1.5, 2.6 * rows + 0.6), layout="constrained")
     others = [name for name in varying if name != by]
     labels = _texts(table[by])
     is_numeric = table[by].dtype.kind in "iuf" and table[by].notna().all()

@@ -1,6 +1,7 @@
 """A replicate's work: a family's built-in recipe, or the user's own functions."""
 
 import inspect
+import pickle
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from importlib import import_module, util
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from ogive.errors import InputError, quoted
 from ogive.study.fingerprint import digest, fingerprints
+from ogive.study.generators import pickled
 from ogive.study.measures import require_convergence
 
 BUILT_IN = ("dual", "sdt", "rasch_cj")
@@ -55,6 +58,14 @@ class Recipe:
     def takes_any(self) -> bool:
         return any(step.takes_any for role, step in self.steps.items() if role != "check")
 
+    @cached_property
+    def pickled_steps(self) -> bytes:
+        return pickled(self.steps)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The functions, and the data that they read, are pickled once for all batches."""
+        return _unpickled, (self.name, self.pickled_steps)
+
     def identity(self) -> dict[str, str]:
         """What must stay the same for results to be comparable."""
         if self.name in BUILT_IN:
@@ -73,6 +84,10 @@ class Recipe:
         fit = self.steps["fit"](settings, data)
         require_convergence(fit)
         return self.steps["measure"](settings, fit, data)
+
+
+def _unpickled(name: str, steps: bytes) -> Recipe:
+    return Recipe(name, pickle.loads(steps))
 
 
 def read_recipe(given: Mapping[str, Any], folder: Path) -> Recipe:
@@ -102,10 +117,11 @@ def read_recipe(given: Mapping[str, Any], folder: Path) -> Recipe:
 
 
 def _step(role: str, function: Callable[..., Any]) -> Step:
-    signature, leading = inspect.signature(function), LEADING[role]
+    leading = LEADING[role]
     try:
+        signature = inspect.signature(function)
         taken = signature.bind_partial(*leading).arguments
-    except TypeError as error:
+    except (TypeError, ValueError) as error:
         raise InputError(
             f"The {role} function must begin with the arguments {', '.join(leading)}."
         ) from error
@@ -138,8 +154,6 @@ def _function(role: str, given: Any, folder: Path, files: dict[Path, Any]) -> Ca
 
 def _run_file(path: Path) -> Any:
     """Its functions travel to workers by value, so they need no copy of the file."""
-    import cloudpickle
-
     module = util.module_from_spec(
         util.spec_from_file_location(f"_study_{digest(path.name)}", path)  # type: ignore[arg-type]
     )

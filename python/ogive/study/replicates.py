@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogive.study.fingerprint import digest
+from ogive.study.generators import seed_shared, shared_restored
 from ogive.study.grid import Cell
 from ogive.study.measures import Kept, NotConverged, reduce_measures
 from ogive.study.recipe import Recipe
@@ -28,10 +29,6 @@ class Outcome(NamedTuple):
     measures: dict[str, Kept]
 
 
-def stream(seed: int, cell: Cell, replicate: int) -> np.random.Generator:
-    return np.random.default_rng(int(digest(f"{seed} {replicate} {cell.key}"), 16))
-
-
 def run_batch(
     recipe: Recipe, seed: int, cell: Cell, numbers: Sequence[int]
 ) -> tuple[list[Outcome], float]:
@@ -44,9 +41,12 @@ def run_batch(
 
 def _run(recipe: Recipe, seed: int, cell: Cell, number: int) -> Outcome:
     _thread.warning = ""
+    own_seed = int(digest(f"{seed} {number} {cell.key}"), 16)
+    seed_shared(own_seed)
+    rng = np.random.default_rng(own_seed)
     try:
         # A copy, so that a function that changes a list cannot reach the next replicate.
-        measures = reduce_measures(recipe.run(deepcopy(cell.settings), stream(seed, cell, number)))
+        measures = reduce_measures(recipe.run(deepcopy(cell.settings), rng))
     except NotConverged as error:
         return Outcome(number, "not_converged", _short(str(error)), {})
     except (Exception, SystemExit) as error:
@@ -79,15 +79,16 @@ def _keep_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 def _isolated() -> Iterator[None]:
     """One thread for numerical work, and warnings kept with their replicate.
 
-    A Dask worker runs batches on several threads. Warning filters and BLAS limits belong to the
-    process, so the first batch in sets them and the last out restores them; OpenMP's limit belongs
-    to the thread.
+    A Dask worker runs batches on several threads. Warning filters, BLAS limits and the shared
+    generators belong to the process, so the first batch in sets them and the last out restores
+    them; OpenMP's limit belongs to the thread.
     """
     pools, token = _thread_pools(), object()
     with _lock:
         if not _running:
             _process_settings.enter_context(pools.select(user_api="blas").limit(limits=1))
             _process_settings.enter_context(warnings.catch_warnings(action="always"))
+            _process_settings.enter_context(shared_restored())
             warnings.showwarning = _keep_warning
         _running.add(token)
     try:

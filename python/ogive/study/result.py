@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ogive.atomic import replacing
 from ogive.study.grid import Cell, Grid
 from ogive.study.recipe import REQUIRED
 from ogive.study.replicates import Outcome
@@ -102,10 +103,8 @@ class Study:
         from ogive.data.files.output import write_csv
 
         for name, table in (("summary.csv", self.table), ("replicates.csv", self.replicates)):
-            partial = folder / f".{name}.partial"
-            with partial.open("wb") as file:
+            with replacing(folder / name) as file:
                 write_csv(table, file)
-            partial.replace(folder / name)
 
     def __repr__(self) -> str:
         return (
@@ -119,4 +118,7 @@ def _level(grid: Grid, cell: Cell, name: str) -> Any:
     value = cell.settings.get(name, grid.recipe.defaults.get(name))
     if value is None or value is REQUIRED:
         return None
-    return value if isinstance(value, str | int | float) else str(value)
+    fits_a_column = isinstance(value, str | float) or (
+        isinstance(value, int) and abs(value) < 2**63
+    )
+    return value if fits_a_column else str(value)

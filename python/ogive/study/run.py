@@ -48,9 +48,7 @@ def run_study(
             raise InputError("A Dask cluster has its own workers. Give workers or scheduler.")
     plan = read_grid(grid, fields)
     folder = None if out is None else Path(out)
-    identity = {"seed": str(plan.seed), "ogive version": _core.version()}
-    if folder is not None:
-        identity |= plan.recipe.identity()
+    identity = {"seed": str(plan.seed), "ogive version": _core.version(), **plan.recipe.identity()}
 
     with open_store(folder, identity) as store:
         if others := len(store.cell_keys() - {cell.key for cell in plan.cells}):

@@ -12,6 +12,9 @@ import numpy as np
 
 from ogive.study.measures import Kept
 
+# A larger number counts as infinite, since its square would be.
+_LARGEST = 1e150
+
 
 class Statistic(NamedTuple):
     statistic: str
@@ -42,7 +45,7 @@ def summarise(values: list[Kept]) -> Iterator[Statistic]:
 
 def _mean(name: str, values: Sequence[float]) -> Statistic:
     """Sums are exact, so that no order of addition can change a bit."""
-    finite = np.array([value for value in values if math.isfinite(value)])
+    finite = np.array([value for value in values if abs(value) < _LARGEST])
     n = len(finite)
     mean = math.fsum(finite) / n if n else math.nan
     variance = math.fsum((finite - mean) ** 2) / (n - 1) if n > 1 else math.nan

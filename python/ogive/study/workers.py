@@ -1,6 +1,7 @@
 """Batches of replicates, handed to this process, a pool of processes or a Dask cluster."""
 
 import os
+import pickle
 import signal
 import threading
 import time
@@ -146,10 +147,8 @@ def _explained() -> Iterator[None]:
 
 
 def _require_portable(grid: Grid) -> None:
-    import cloudpickle
-
     try:
-        cloudpickle.dumps(grid.recipe)
+        pickle.dumps(grid.recipe)
     except Exception as error:
         raise InputError(
             f"The recipe cannot be sent to other processes ({error}). Create such objects inside "

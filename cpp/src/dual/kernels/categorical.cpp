@@ -87,11 +87,11 @@ class Integrator {
 
  private:
   /// The second moment weights a variance by its square, so a long tail matters for longer.
-  float log_moment_weight(std::size_t band) const {
+  /// A band may matter by its largest variance, but raises the bar only by its smallest.
+  float log_moment_weight(std::size_t band, std::size_t node = kNodes - 1) const {
     const auto& variances = tiles_.grid().variances.values;
     return 2 *
-           std::log(
-               variances[std::min(Tiles::variance_index(band, kNodes - 1), variances.size() - 1)]);
+           std::log(variances[std::min(Tiles::variance_index(band, node), variances.size() - 1)]);
   }
 
   static float floor_of(float best, float best_weighted, float weight) {
@@ -126,7 +126,8 @@ class Integrator {
     chosen_.size = next - chosen_.end();
     if (chosen_.size == 0) return;
     if (count_ * selection_.width() > 100'000) check_interrupt();
-    const float weight = log_moment_weight(band);
+    const float weight = log_moment_weight(band), least_weight = log_moment_weight(band, 0);
+    depth_ = static_cast<float>(kNegligible) + weight - least_weight;
     float* heights = &heights_[band * count_];
     for (std::size_t person = 0; person < count_; ++person) {
       floor_[person] = floor_of(best_[person], best_weighted_[person], weight);
@@ -142,7 +143,7 @@ class Integrator {
     for (std::size_t person = 0; person < count_; ++person) {
       const float height = heights[person] == kUnvisited ? -kUnvisited : heights[person];
       best_[person] = std::max(best_[person], height);
-      best_weighted_[person] = std::max(best_weighted_[person], height + weight);
+      best_weighted_[person] = std::max(best_weighted_[person], height + least_weight);
     }
   }
 
@@ -223,6 +224,7 @@ class Integrator {
     std::uint32_t *up = onward_.end(), *down = down_queue.end();
     float* heights = &heights_[band * count_];
     const float* floors = floor_.data();
+    const float depth = depth_;
     std::size_t count = 0;
     for (std::size_t k = 0; k < batch.size(); ++k) {
       const std::uint32_t person = batch[k];
@@ -232,7 +234,7 @@ class Integrator {
       for (std::size_t v = 1; v < kVectors; ++v) top = max(top, own[v]);
       const double peak = largest(top);
       const float height = heights[person] = std::max(heights[person], static_cast<float>(peak));
-      const double floor = std::max(floors[person], height - static_cast<float>(kNegligible));
+      const double floor = std::max(floors[person], height - depth);
       // By concavity, the node beyond an edge lies below the line through the last two.
       const auto push = [&](std::uint32_t*& queue, const double* edge, const double* inner) {
         using Pair = double __attribute__((vector_size(8 * Tiles::kDepth)));
@@ -258,6 +260,7 @@ class Integrator {
   Selection selection_;
   std::size_t count_;
   std::size_t bands_;
+  float depth_ = 0;  ///< how far below its own peak the current band can matter
   AlignedVector<float> best_, best_weighted_, floor_;
   AlignedVector<float> heights_;  ///< each person's highest log posterior in each band
   AlignedVector<std::uint32_t> wanted_;

@@ -8,6 +8,7 @@
 #include "dual/kernels/continuous.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "numeric/simd.hpp"
 
@@ -27,31 +28,43 @@ class Integrator {
       : tables_(tables),
         block_(block),
         item_count_(tables.items->size()),
-        scalings_(block.items.size()),
+        standardised_(block.items.size()),
+        all_terms_(block.items.size()),
         terms_(block.items.size() + 1),
         absent_(item_count_ + 1),
         work_(4 * tables.columns) {
-    for (std::size_t k = 0; k < scalings_.size(); ++k) {
-      const Item& item = (*tables.items)[block.items[k]];
-      scalings_[k] = {item.mean, 1 / item.sd, item.loading, block.items[k] * tables.columns};
+    for (std::size_t k = 0; k < all_terms_.size(); ++k) {
+      standardised_[k].reciprocal_sd = 1 / (*tables.items)[block.items[k]].sd;
+      all_terms_[k] = {&standardised_[k], block.items[k] * tables.columns};
     }
   }
 
-  void read(std::size_t row) {
+  /// Standardises the answers of kLanes persons, for `select` to choose from.
+  void read(std::size_t first_row) {
+    for (std::size_t k = 0; k < standardised_.size(); ++k) {
+      const Item& item = (*tables_.items)[block_.items[k]];
+      Standardised& own = standardised_[k];
+      const Vector x = (load(block_.values(k) + first_row) - item.mean) * own.reciprocal_sd;
+      const Vector limited =
+          min(max(x, broadcast(-kLargestDeviation)), broadcast(kLargestDeviation));
+      store(own.linear, item.loading * limited);
+      store(own.square, limited * limited);
+    }
+  }
+
+  void select(std::size_t row) {
+    lane_ = row % kLanes;
+    answered_ = all_terms_;
+    if (std::cmp_equal(block_.answered[row], item_count_)) return;
     const std::size_t stride = block_.stride;
     const Category* category = block_.categories(0) + row;
-    const double* value = block_.values(0) + row;
     Term* term = terms_.data();
-    for (const Scaling& item : scalings_) {
-      const double x = std::clamp((*value - item.mean) * item.reciprocal_sd, -kLargestDeviation,
-                                  kLargestDeviation);
-      *term = {item.loading * x, x * x, item.offset};
+    for (const Term& candidate : all_terms_) {
+      *term = candidate;
       term += *category != kMissing;
       category += stride;
-      value += stride;
     }
     answered_ = {terms_.data(), term};
-    if (answered_.size() == item_count_) return;
 
     // A and Σ log w come from the absent items or the answered ones, whichever are fewer.
     subtract_ = 2 * answered_.size() > item_count_;
@@ -122,12 +135,14 @@ class Integrator {
   }
 
  private:
-  struct Scaling {
-    double mean, reciprocal_sd, loading;
-    std::size_t offset;
+  /// One item's αx and x², by lane.
+  struct Standardised {
+    alignas(64) double linear[kLanes];
+    double square[kLanes];
+    double reciprocal_sd;
   };
   struct Term {
-    double linear, square;
+    const Standardised* answers;
     std::size_t offset;
   };
 
@@ -146,8 +161,8 @@ class Integrator {
       for (const Term& term : answered_) {
         for (std::size_t v = 0; v < kVectors; ++v) {
           const Vector precision = load(table + term.offset + v * kLanes);
-          b[v] += term.linear * precision;
-          c[v] += term.square * precision;
+          b[v] += term.answers->linear[lane_] * precision;
+          c[v] += term.answers->square[lane_] * precision;
         }
       }
       for (std::size_t v = 0; v < kVectors; ++v) {
@@ -240,8 +255,9 @@ class Integrator {
   const Precisions& tables_;
   const AnswerBlock& block_;
   std::size_t item_count_;
-  AlignedVector<Scaling> scalings_;
-  AlignedVector<Term> terms_;
+  std::size_t lane_ = 0;
+  AlignedVector<Standardised> standardised_;
+  AlignedVector<Term> all_terms_, terms_;
   AlignedVector<std::size_t> absent_;
   AlignedVector<double> work_;
   std::span<const Term> answered_;
@@ -256,9 +272,10 @@ void integrate_continuous(const Precisions& tables, const AnswerBlock& block,
   Integrator integrator(tables, block);
   const std::size_t nodes = tables.grid.traits.size();
   for (std::size_t row = 0; row < block.rows; ++row) {
+    if (row % kLanes == 0) integrator.read(row);
     if (block.answered[row] == 0) continue;
     double sums[kSums];
-    integrator.read(row);
+    integrator.select(row);
     if (nodes == 0) {
       integrator.integrate_normal(sums);
     } else {

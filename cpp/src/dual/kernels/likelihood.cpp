@@ -19,6 +19,17 @@ Vector variance_of(const Item& item, const double* pdd) {
   return square(item.loading) * load(pdd) + item.specific_variance;
 }
 
+/// A standardised threshold, with φ(z) and Φ(−|z|). At an infinite one only the sign of z matters.
+struct Cut {
+  Vector z, density, tail;
+};
+
+Cut cut_at(Vector z) {
+  z = bounded(z);
+  const Vector height = exp(-0.5 * z * z);
+  return {z, height * std::exp(-kLogRootTwoPi), height * scaled_normal_tail(abs(z))};
+}
+
 }  // namespace
 
 void add_log_likelihood(const Parameters& parameters, const AnswerBlock& block, const double* trait,
@@ -62,17 +73,21 @@ void add_information(const Item& item, std::span<const Category> answers, const 
     const Vector reciprocal_variance = 1 / variance_of(item, pdd + row);
     const Vector reciprocal_sd = sqrt(reciprocal_variance);
     Vector first = broadcast(continuous ? 1 : 0), second = broadcast(continuous ? 2 : 0);
+    Cut lower{broadcast(-1), {}, {}};
     for (std::size_t category = 0; !continuous && category < item.categories(); ++category) {
       if (!item.uses(category)) continue;
-      const Vector lower = bounded((item.lower(category) - mean) * reciprocal_sd);
-      const Vector upper = bounded((item.upper(category) - mean) * reciprocal_sd);
-      // φ/√P is at most of order 1, however far out the category lies.
-      const Vector shift = log_normal_interval(lower, upper) / 2 + kLogRootTwoPi;
-      const Vector at_lower = exp(-0.5 * lower * lower - shift);
-      const Vector at_upper = exp(-0.5 * upper * upper - shift);
-      const Vector density = at_upper - at_lower, moment = upper * at_upper - lower * at_lower;
-      first += density * density;
-      second += moment * moment;
+      const Cut upper = std::isinf(item.upper(category))
+                            ? Cut{broadcast(1), {}, {}}
+                            : cut_at((item.upper(category) - mean) * reciprocal_sd);
+      const Vector probability = lower.z >= 0  ? lower.tail - upper.tail
+                                 : upper.z < 0 ? upper.tail - lower.tail
+                                               : 1 - lower.tail - upper.tail;
+      const Vector reciprocal = 1 / max(probability, broadcast(1e-300));
+      const Vector density = upper.density - lower.density;
+      const Vector moment = upper.z * upper.density - lower.z * lower.density;
+      first += density * reciprocal * density;
+      second += moment * reciprocal * moment;
+      lower = upper;
     }
     const Vector precision = square(item.loading) * reciprocal_variance;
     add_if_answered(&answers[row], about_trait + row, first * precision);

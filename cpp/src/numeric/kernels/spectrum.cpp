@@ -1,5 +1,7 @@
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 
+#include "numeric/constants.hpp"
 #include "numeric/kernels/eigen_map.hpp"
 
 namespace ogive::OGIVE_ISA {
@@ -10,6 +12,8 @@ Spectrum spectrum(ConstView matrix, bool with_vectors) {
       transposed(matrix).transpose(),
       with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
   Spectrum result{{solver.eigenvalues().begin(), solver.eigenvalues().end()}, {}};
+  // Eigen leaves unsorted numbers behind if its iteration fails.
+  if (solver.info() != Eigen::Success) std::ranges::fill(result.values, kNaN);
   if (with_vectors) {
     result.vectors = Matrix(matrix.rows, matrix.rows);
     transposed(View(result.vectors)) = solver.eigenvectors();

@@ -1,5 +1,6 @@
 #include "rasch_cj/kernels/scoring.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "data/coding.hpp"
@@ -11,6 +12,21 @@ namespace {
 using simd::kLanes;
 using simd::load;
 using simd::Vector;
+
+struct SetBits {
+  std::array<std::int32_t, 8> places;
+  std::int32_t count;
+};
+
+constexpr auto kSetBits = [] {
+  std::array<SetBits, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    for (std::int32_t place = 0; place < 8; ++place) {
+      if ((byte >> place & 1) != 0) table[byte].places[table[byte].count++] = place;
+    }
+  }
+  return table;
+}();
 
 struct Lanes {
   Vector normaliser{}, mean{}, variance{}, third{}, fourth{};
@@ -107,6 +123,34 @@ void add_scores(const std::uint8_t* categories, std::size_t items, std::size_t s
   }
 }
 
+AlignedVector<std::uint8_t> mark_missing(const AnswerBlock& block) {
+  const std::size_t stride = block.stride;
+  AlignedVector<std::uint8_t> marks(divide_up(block.items.size(), 8) * stride, 0);
+  for (std::size_t k = 0; k < block.items.size(); ++k) {
+    std::uint8_t* __restrict own = &marks[k / 8 * stride];
+    const Category* categories = block.categories(k);
+    const auto bit = static_cast<std::uint8_t>(1 << k % 8);
+    for (std::size_t row = 0; row < stride; ++row)
+      own[row] |= categories[row] == kMissing ? bit : 0;
+  }
+  return marks;
+}
+
+// Eight places are written at a time, of which the next eight overwrite the unused: no branch.
+void list_items(const AnswerBlock& block, const std::uint8_t* marks, std::size_t row, bool missing,
+                std::int32_t* out) {
+  const auto items = static_cast<std::int32_t>(block.items.size());
+  const std::size_t stride = block.stride;
+  std::int32_t* next = out;
+  for (std::int32_t first = 0; first < items; first += 8, row += stride) {
+    const auto& [places, count] = kSetBits[marks[row] ^ (missing ? 0 : 255)];
+    for (std::size_t k = 0; k < 8; ++k) next[k] = first + places[k];
+    next += count;
+  }
+  if (block.items.back() == items - 1) return;
+  for (; out < next && *out < items; ++out) *out = block.items[*out];
+}
+
 Moments node_moments(const double* nodes, const double* log_weights, std::size_t count,
                      double raw) {
   const auto exponent = [&](std::size_t at) {
@@ -122,8 +166,8 @@ Moments node_moments(const double* nodes, const double* log_weights, std::size_t
     first += weight * node;
     second += weight * node * node;
   }
-  const double scale = 1 / simd::sum(total), mean = simd::sum(first) * scale;
-  return {mean, simd::sum(second) * scale - mean * mean};
+  const double mass = simd::sum(total), mean = simd::sum(first) / mass;
+  return {mean, simd::sum(second) / mass - mean * mean, peak, mass};
 }
 
 }  // namespace ogive::rasch_cj::OGIVE_ISA

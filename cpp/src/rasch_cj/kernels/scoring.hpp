@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "data/blocks.hpp"
 #include "numeric/dispatch.hpp"
 
 namespace ogive::rasch_cj {
@@ -31,8 +32,18 @@ OGIVE_KERNEL(void, add_scores,
              (const std::uint8_t* categories, std::size_t items, std::size_t stride,
               std::size_t rows, std::int32_t* raw));
 
+/// A byte per row for each eight items of the block, whose bits say which are missing.
+OGIVE_KERNEL(AlignedVector<std::uint8_t>, mark_missing, (const AnswerBlock& block));
+
+/// Lists a row's missing items, or its answered ones. `out` needs room for eight beyond the
+/// block's.
+OGIVE_KERNEL(void, list_items,
+             (const AnswerBlock& block, const std::uint8_t* marks, std::size_t row, bool missing,
+              std::int32_t* out));
+
 struct Moments {
   double mean, variance;
+  double peak, mass;  ///< the weights sum to exp(peak) · mass
 };
 
 /// Of the distribution proportional to exp(raw · node + log_weight) on `count` nodes, a multiple of

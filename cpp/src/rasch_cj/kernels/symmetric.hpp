@@ -47,9 +47,4 @@ OGIVE_KERNEL(void, add_joint_moments,
              (const Slice& slice, const SliceMoments& moments, std::span<const std::int32_t> first,
               std::int32_t top, std::int32_t bottom, Matrix& information));
 
-/// out = start + sign · Σ of the listed rows of a table; `width` is a multiple of kWidestVector.
-OGIVE_KERNEL(void, sum_rows,
-             (const double* table, std::size_t width, std::span<const std::int32_t> rows,
-              const double* start, double sign, double* out));
-
 }  // namespace ogive::rasch_cj

@@ -1,6 +1,7 @@
 // A person's scores are smooth in u, so their posterior covariance is Σ c cᵀ over their projections
 // c on the first few orthonormal polynomials of the posterior. On a long test three of those do the
-// work of some twenty nodes.
+// work of some twenty nodes. The polynomials are found with persons in the lanes, and the
+// projections with items in the lanes.
 
 #include <utility>
 
@@ -9,8 +10,8 @@
 namespace ogive::sdt::OGIVE_ISA {
 namespace {
 
-constexpr std::size_t kDegreesAtOnce = 3;
-constexpr std::size_t kHighestDegree = 15;
+constexpr std::size_t kDegreesAtOnce = 4;
+constexpr std::size_t kHighestDegree = 16;
 constexpr std::size_t kBufferedRows = 48;
 
 /// Adds rowsᵀ rows to the lower triangle of `sum`, a block of registers at a time.
@@ -47,14 +48,13 @@ class BatchCovariance {
         batch_(batch),
         items_(batch.items.size()),
         width_(round_up(items_ + 2, kTile)),
-        posterior_(cohort, grid),
+        posteriors_(kLanes, Posterior(cohort, grid)),
         place_of_answer_(cohort.no_answer() + 1),
-        counts_(2 * width_ + 1),
+        counts_(kLanes * counts_width()),
         scores_(grid.nodes * 2 * width_),
         has_scores_(grid.nodes / kTile),
-        total_score_(grid.nodes),
-        polynomials_(2 * grid.nodes),
-        projectors_(kDegreesAtOnce * grid.nodes),
+        total_scores_(kLanes * grid.nodes),
+        nodes_(grid.nodes),
         rows_(kBufferedRows * width_),
         sum_(width_ * width_, 0.0) {
     for (std::size_t j = 0; j < items_; ++j) {
@@ -65,97 +65,137 @@ class BatchCovariance {
   }
 
   Matrix run() {
-    for (std::size_t person = batch_.first; person < batch_.last; ++person) add(person);
+    for (std::size_t first = batch_.first; first < batch_.last; first += kLanes) {
+      const std::size_t persons = std::min(kLanes, batch_.last - first);
+      read_persons(first, persons);
+      add_projections(persons);
+    }
     add_gram(rows_.data(), buffered_, width_, sum_.data());
     Matrix result(width_, width_);
     std::ranges::copy(sum_, result.values.begin());
     // Multiplying by u raises the degree, so these are summed over the nodes themselves.
-    result(items_, items_) = totals_[0];
-    result(items_ + 1, items_) = totals_[1];
-    result(items_ + 1, items_ + 1) = totals_[2];
+    result(items_, items_) = simd::sum(totals_[0]);
+    result(items_ + 1, items_) = simd::sum(totals_[1]);
+    result(items_ + 1, items_ + 1) = simd::sum(totals_[2]);
     return result;
   }
 
  private:
-  template <class Visit>
-  [[gnu::always_inline]] void for_each_vector(const Visit& visit) const {
-    const Window window = posterior_.density().window;
-    for (std::size_t k = window.first * kTile; k < window.last * kTile; k += kLanes) {
-      visit(k, load(&grid_.u[k]), load(posterior_.values() + k) * scale_);
+  /// The same place in each person's own window. Beyond a window the weight is 0.
+  struct Node {
+    Vector u, weight, total_score;
+    Vector polynomial, earlier_polynomial;
+    Vector projectors[kDegreesAtOnce];
+  };
+
+  /// A person's wrong answers by item, the right ones, and a place for "no answer".
+  std::size_t counts_width() const { return 2 * width_ + kTile; }
+
+  void read_persons(std::size_t first, std::size_t persons) {
+    for (std::size_t lane = 0; lane < persons; ++lane) posteriors_[lane].find(first + lane);
+    for (std::size_t lane = 0; lane < persons; ++lane) posteriors_[lane].finish();
+    std::ranges::fill(counts_, 0.0);
+    std::size_t starts[kLanes] = {}, sizes[kLanes] = {};
+    Vector first_u{}, scale{};
+    for (std::size_t lane = 0; lane < persons; ++lane) {
+      const Posterior& posterior = posteriors_[lane];
+      const Window window = posterior.density().window;
+      double* counts = &counts_[lane * counts_width()];
+      posterior.for_each_entry([&](std::size_t row, double weight) {
+        for (const std::uint32_t answer : cohort_.patterns[row])
+          counts[place_of_answer_[answer]] = weight;
+      });
+      posterior.add_rows(grid_.pattern_score.data(), nullptr, window,
+                         &total_scores_[lane * grid_.nodes]);
+      for (std::size_t tile = window.first; tile < window.last; ++tile) gather_scores(tile);
+      starts[lane] = window.first * kTile;
+      sizes[lane] = window.last * kTile - starts[lane];
+      first_u[lane] = grid_.u[starts[lane]];
+      scale[lane] = 1 / posterior.density().mass;
+    }
+    window_ = std::span(nodes_).first(std::ranges::max(sizes));
+    for (std::size_t k = 0; k < window_.size(); k += kLanes) {
+      Vector values[kLanes], scores[kLanes];
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const std::size_t node = starts[lane] + k;
+        const bool is_inside = k < sizes[lane];
+        values[lane] = is_inside ? load(posteriors_[lane].values() + node) : Vector{};
+        scores[lane] = is_inside ? load(&total_scores_[lane * grid_.nodes + node]) : Vector{};
+      }
+      simd::transpose(values);
+      simd::transpose(scores);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kLanes; ++i) {
+        Node& node = window_[k + i];
+        node.u = first_u + (grid_.u[k + i] - grid_.u[0]);
+        node.weight = values[i] * scale;
+        node.total_score = scores[i];
+      }
     }
   }
 
-  void add(std::size_t person) {
-    posterior_.find(person);
-    posterior_.finish();
-    const Window window = posterior_.density().window;
-    scale_ = 1 / posterior_.density().mass;
-    std::ranges::fill(counts_, 0.0);
-    double* counts = counts_.data();
-    posterior_.for_each_entry([&](std::size_t row, double weight) {
-      for (const std::uint32_t answer : cohort_.patterns[row])
-        counts[place_of_answer_[answer]] = weight;
-    });
-    posterior_.add_rows(grid_.pattern_score.data(), nullptr, window, total_score_.data());
-    for (std::size_t tile = window.first; tile < window.last; ++tile) gather_scores(tile);
-
+  /// Adds the covariances of Σs and uΣs, starts the polynomials, and returns the mean of u.
+  Vector add_totals() {
     Vector mean{}, t{}, ut{}, tt{}, utt{}, uutt{};
-    double* current = polynomials_.data();
-    double* previous = current + grid_.nodes;
-    for_each_vector([&](std::size_t k, Vector u, Vector weight) {
-      const Vector total = load(&total_score_[k]), weighted = weight * total;
-      mean += weight * u;
+    for (Node& node : window_) {
+      const Vector weighted = node.weight * node.total_score;
+      mean += node.weight * node.u;
       t += weighted;
-      ut += weighted * u;
-      tt += weighted * total;
-      utt += weighted * total * u;
-      uutt += weighted * total * u * u;
-      store(current + k, simd::broadcast(1));
-      store(previous + k, Vector{});
-    });
-    const double mean_t = simd::sum(t), mean_ut = simd::sum(ut);
-    totals_[0] += simd::sum(tt) - mean_t * mean_t;
-    totals_[1] += simd::sum(utt) - mean_t * mean_ut;
-    totals_[2] += simd::sum(uutt) - mean_ut * mean_ut;
+      ut += weighted * node.u;
+      tt += weighted * node.total_score;
+      utt += weighted * node.total_score * node.u;
+      uutt += weighted * node.total_score * node.u * node.u;
+      node.polynomial = simd::broadcast(1);
+      node.earlier_polynomial = Vector{};
+    }
+    totals_[0] += tt - t * t;
+    totals_[1] += utt - t * ut;
+    totals_[2] += uutt - ut * ut;
+    return mean;
+  }
 
+  void add_projections(std::size_t persons) {
     // Stieltjes' recurrence for monic polynomials: p' = (u − α) p − β p₋.
-    double alpha = simd::sum(mean), beta = 0, norm = 1, variance = 0, left_out = 0;
-    for (std::size_t degree = 0; degree < kHighestDegree; degree += kDegreesAtOnce) {
-      if (buffered_ == kBufferedRows) {
-        add_gram(rows_.data(), std::exchange(buffered_, 0), width_, sum_.data());
-      }
-      double scales[kDegreesAtOnce], on_t[kDegreesAtOnce], on_ut[kDegreesAtOnce];
+    Vector alpha = add_totals(), beta{}, norm = simd::broadcast(1), variance{}, left_out{};
+    unsigned unfinished = (1U << persons) - 1;
+    for (std::size_t degree = 0; degree < kHighestDegree && unfinished != 0;
+         degree += kDegreesAtOnce) {
+      Vector scales[kDegreesAtOnce], on_t[kDegreesAtOnce], on_ut[kDegreesAtOnce];
       for (std::size_t p = 0; p < kDegreesAtOnce; ++p) {
-        Vector squares{}, moment{}, with_t{}, with_ut{};
-        for_each_vector([&](std::size_t k, Vector u, Vector weight) {
-          const Vector next = (u - alpha) * load(current + k) - beta * load(previous + k);
-          const Vector projector = weight * next, total = load(&total_score_[k]);
-          store(previous + k, next);
-          store(&projectors_[p * grid_.nodes + k], projector);
+        Vector squares = simd::broadcast(1e-300), moment{}, with_t{}, with_ut{};
+        for (Node& node : window_) {
+          const Vector next = (node.u - alpha) * node.polynomial - beta * node.earlier_polynomial;
+          const Vector projector = node.projectors[p] = node.weight * next;
+          node.earlier_polynomial = std::exchange(node.polynomial, next);
           squares += projector * next;
-          moment += projector * next * u;
-          with_t += projector * total;
-          with_ut += projector * total * u;
-        });
-        std::swap(current, previous);
-        const double next_norm = simd::sum(squares) + 1e-300;
-        alpha = simd::sum(moment) / next_norm;
-        beta = next_norm / std::exchange(norm, next_norm);
-        scales[p] = 1 / std::sqrt(norm);
-        on_t[p] = simd::sum(with_t) * scales[p];
-        on_ut[p] = simd::sum(with_ut) * scales[p];
+          moment += projector * node.u * next;
+          with_t += projector * node.total_score;
+          with_ut += projector * node.u * node.total_score;
+        }
+        alpha = moment / squares;
+        beta = squares / std::exchange(norm, squares);
+        scales[p] = 1 / simd::sqrt(norm);
+        on_t[p] = with_t * scales[p];
+        on_ut[p] = with_ut * scales[p];
         if (degree + p == 0) variance = norm * square(grid_.sd);
-      }
-      project(scales);
-      for (std::size_t p = 0; p < kDegreesAtOnce; ++p, ++buffered_) {
-        rows_[buffered_ * width_ + items_] = on_t[p];
-        rows_[buffered_ * width_ + items_ + 1] = on_ut[p];
       }
       // With a posterior variance v in θ, the term of degree p is about 0.001 (0.6 v)^p per pair of
       // trials, a person has about 1/v trials' worth, and the least information is about 1/sd².
-      left_out = (degree == 0 ? 1e-3 * square(grid_.sd) : left_out) * (0.6 * variance) *
-                 square(0.6 * variance);
-      if (left_out <= 1e-6 * variance) break;
+      if (degree == 0) left_out = simd::broadcast(1e-3 * square(grid_.sd));
+      for (std::size_t lane = 0; lane < persons; ++lane) {
+        if ((unfinished >> lane & 1) == 0) continue;
+        if (buffered_ + kDegreesAtOnce > kBufferedRows) {
+          add_gram(rows_.data(), std::exchange(buffered_, 0), width_, sum_.data());
+        }
+        cohort_.weights.empty() ? project<false>(lane, scales) : project<true>(lane, scales);
+        for (std::size_t p = 0; p < kDegreesAtOnce && (unfinished >> lane & 1) != 0; ++p) {
+          rows_[buffered_ * width_ + items_] = on_t[p][lane];
+          rows_[buffered_++ * width_ + items_ + 1] = on_ut[p][lane];
+          left_out[lane] *= 0.6 * variance[lane];
+          if (degree + p >= 2 && left_out[lane] <= 1e-6 * variance[lane]) unfinished ^= 1U << lane;
+        }
+      }
     }
   }
 
@@ -173,59 +213,67 @@ class BatchCovariance {
     }
   }
 
-  /// Writes the next kDegreesAtOnce rows.
-  void project(const double* scales) {
+  /// Writes a person's next kDegreesAtOnce rows. A single trial only selects one of two scores.
+  template <bool kRepeated>
+  void project(std::size_t lane, const Vector* scales) {
     constexpr double kNegligible = 1e-11;
-    std::size_t first = posterior_.density().window.first * kTile;
-    std::size_t last = posterior_.density().window.last * kTile;
-    while (posterior_.values()[first] < kNegligible) ++first;
-    while (posterior_.values()[last - 1] < kNegligible) --last;
-    const std::size_t width = width_, nodes = grid_.nodes;
-    const double* projectors = projectors_.data();
-    in_runs<kLanes == 8 ? 4 : 2>(0, width / kLanes, [&](std::size_t start, auto size) {
+    const Posterior& posterior = posteriors_[lane];
+    const std::size_t origin = posterior.density().window.first * kTile;
+    std::size_t first = origin, last = posterior.density().window.last * kTile;
+    while (posterior.values()[first] < kNegligible) ++first;
+    while (posterior.values()[last - 1] < kNegligible) --last;
+    const std::size_t width = width_;
+    const Node* nodes = window_.data();
+    in_runs<kLanes == 8 ? 7 : 3>(0, width / kLanes, [&](std::size_t start, auto size) {
       Vector sums[kDegreesAtOnce][size] = {};
-      const double* counts = counts_.data() + start * kLanes;
+      const double* counts = &counts_[lane * counts_width() + start * kLanes];
       for (std::size_t k = first; k < last; ++k) {
         const double* scores = scores_.data() + 2 * k * width + start * kLanes;
-#pragma GCC unroll 4
+#pragma GCC unroll 7
         for (std::size_t v = 0; v < size.value; ++v) {
           const std::size_t wrong = v * kLanes, right = width + wrong;
-          const Vector score = load(counts + wrong) * load(scores + wrong) +
-                               load(counts + right) * load(scores + right);
-#pragma GCC unroll 3
+          const Vector if_wrong = load(scores + wrong), if_right = load(scores + right);
+          const Vector score =
+              kRepeated ? load(counts + wrong) * if_wrong + load(counts + right) * if_right
+              : load(counts + right) > 0 ? if_right
+                                         : if_wrong;
+#pragma GCC unroll 4
           for (std::size_t p = 0; p < kDegreesAtOnce; ++p) {
-            sums[p][v] += projectors[p * nodes + k] * score;
+            sums[p][v] += nodes[k - origin].projectors[p][lane] * score;
           }
         }
       }
-#pragma GCC unroll 3
-      for (std::size_t p = 0; p < kDegreesAtOnce; ++p) {
+#pragma GCC unroll 7
+      for (std::size_t v = 0; v < size.value; ++v) {
+        const Vector answered = kRepeated
+                                    ? simd::broadcast(1)
+                                    : load(counts + v * kLanes) + load(counts + width + v * kLanes);
 #pragma GCC unroll 4
-        for (std::size_t v = 0; v < size.value; ++v) {
-          store(&rows_[(buffered_ + p) * width + (start + v) * kLanes], sums[p][v] * scales[p]);
+        for (std::size_t p = 0; p < kDegreesAtOnce; ++p) {
+          store(&rows_[(buffered_ + p) * width + (start + v) * kLanes],
+                sums[p][v] * (answered * scales[p][lane]));
         }
       }
     });
   }
 
+  Vector totals_[3] = {};
   const Cohort& cohort_;
   const Grid& grid_;
   const Batch& batch_;
   std::size_t items_;
   std::size_t width_;
-  Posterior posterior_;
-  double scale_ = 0;  ///< makes the posterior's values probabilities
+  std::vector<Posterior> posteriors_;
   AlignedVector<std::uint32_t> place_of_answer_;
-  AlignedVector<double> counts_;  ///< the person's wrong answers by item, then the right ones
+  AlignedVector<double> counts_;
   AlignedVector<double> scores_;
   std::vector<std::uint8_t> has_scores_;
-  AlignedVector<double> total_score_;
-  AlignedVector<double> polynomials_;
-  AlignedVector<double> projectors_;
+  AlignedVector<double> total_scores_;
+  AlignedVector<Node> nodes_;
+  std::span<Node> window_;
   AlignedVector<double> rows_;
   std::size_t buffered_ = 0;
   AlignedVector<double> sum_;
-  double totals_[3] = {};
 };
 
 }  // namespace

@@ -2,27 +2,9 @@
 
 // Polynomials and their roots, with one in each lane.
 
-#include <utility>
-
 #include "sdt/kernels/tiles.hpp"
 
 namespace ogive::sdt::OGIVE_ISA {
-
-/// Exchanges the off-diagonal blocks, kStep wide, of a square of vectors, then smaller ones.
-template <std::size_t kStep = kLanes / 2>
-[[gnu::always_inline]] inline void transpose(Vector* rows) {
-  [&]<std::size_t... kLane>(std::index_sequence<kLane...>) {
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < kLanes; ++k) {
-      if ((k & kStep) != 0) continue;
-      const Vector a = rows[k], b = rows[k + kStep];
-      rows[k] = __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane - kStep : kLane)...);
-      rows[k + kStep] =
-          __builtin_shufflevector(a, b, (kLane & kStep ? kLanes + kLane : kLane + kStep)...);
-    }
-  }(std::make_index_sequence<kLanes>());
-  if constexpr (kStep > 1) transpose<kStep / 2>(rows);
-}
 
 struct Point {
   Vector value;
@@ -40,7 +22,7 @@ struct Polynomials {
       for (std::size_t lane = 0; lane < kLanes; ++lane) {
         square[lane] = load(tiles + lane * stride + first);
       }
-      transpose(square);
+      simd::transpose(square);
 #pragma GCC unroll 8
       for (std::size_t k = 0; k < kLanes; ++k) coefficients[first + k] = square[k];
     }

@@ -63,7 +63,7 @@ Residuals sum_residuals(const QuartetCurves& curves, const Outcomes& outcomes,
         }
       }
       for (std::size_t k = 0; k < size * kTile; k += kLanes) {
-        store(probabilities + k, simd::exp(load(logs + k)));
+        store(probabilities + k, simd::quick_exp(load(logs + k)));
       }
       for (std::size_t k = 0; k < size; ++k) {
         Four answered, right, p, q, log_p, log_q;

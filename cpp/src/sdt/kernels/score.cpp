@@ -8,29 +8,9 @@ namespace {
 
 constexpr std::size_t kBatch = 64;
 constexpr int kRounds = 8;
-// Below this the items are so far away that the polynomials lose relative accuracy.
+// Below this, per repeated trial, the items are so far away that the polynomials lose relative
+// accuracy.
 constexpr double kLeastInformation = 0.01;
-
-/// Writes the first kFunctions of a person's functions, from a table that has kStored.
-template <std::size_t kFunctions, std::size_t kStored>
-[[gnu::always_inline]] inline void add_up(const SubsetSums& table, std::span<const Bundle> bundles,
-                                          bool complete, double* to) {
-  Tiles<1> right;
-  Tiles<kFunctions> answered;
-  const double* right_rows = table.right.data();
-  const double* answered_rows = table.answered.data();
-  if (complete) {
-    answered.add(table.complete.data());
-    for (const Bundle bundle : bundles) right.add(right_rows + bundle.right_row() * kTile);
-  } else {
-    for (const Bundle bundle : bundles) {
-      right.add(right_rows + bundle.right_row() * kTile);
-      answered.add(answered_rows + bundle.answered_row() * kStored * kTile);
-    }
-  }
-  for (std::size_t k = 0; k < kVectorsPerTile; ++k) answered.vectors[k] += right.vectors[k];
-  answered.write(to);
-}
 
 /// Up to kBatch persons whose roots are still sought. For EAP the root is the posterior mode.
 template <Estimator kEstimator>
@@ -52,22 +32,42 @@ class Search {
   static constexpr std::size_t kFunctions = kEstimator == Estimator::wle ? 3 : 1;
   static constexpr std::size_t kVectors = kBatch / kLanes;
 
-  bool is_complete(std::size_t person) const {
-    return answered_[person] == scorer_.located_items();
+  /// Writes the first kFunctions of a person's functions, from a table that has kStored.
+  template <std::size_t kFunctions, std::size_t kStored>
+  [[gnu::always_inline]] void add_up(const SubsetSums& table, std::size_t person,
+                                     double* to) const {
+    Tiles<1> right;
+    Tiles<kFunctions> answered;
+    const std::span<const Bundle> bundles = outcomes_.of(person);
+    const double* right_rows = table.right.data();
+    const double* answered_rows = table.answered.data();
+    if (!outcomes_.counts.empty()) {
+      const Count* count = outcomes_.counts_of(person).data();
+      for (const Bundle bundle : bundles) {
+        right.add(right_rows + bundle.answered_row() * kTile, count->right);
+        answered.add(answered_rows + bundle.answered_row() * kStored * kTile, count->trials());
+        ++count;
+      }
+    } else if (answered_[person] == scorer_.located_items()) {
+      answered.add(table.complete.data());
+      for (const Bundle bundle : bundles) right.add(right_rows + bundle.right_row() * kTile);
+    } else {
+      for (const Bundle bundle : bundles) {
+        right.add(right_rows + bundle.right_row() * kTile);
+        answered.add(answered_rows + bundle.answered_row() * kStored * kTile);
+      }
+    }
+    for (std::size_t k = 0; k < kVectorsPerTile; ++k) answered.vectors[k] += right.vectors[k];
+    answered.write(to);
   }
+
   void give_up(std::size_t person) const {
     scorer_.score_directly(outcomes_, person, prior_, out_);
   }
 
   void admit(std::size_t person) {
     if (answered_[person] == 0) return;
-    std::uint32_t right = 0, wrong = 0;
-    for (const Bundle bundle : outcomes_.of(person)) {
-      right |= bundle.right();
-      wrong |= bundle.answered() ^ bundle.right();
-      if (right != 0 && wrong != 0) break;
-    }
-    if (right == 0 || wrong == 0) {
+    if (!outcomes_.is_mixed(person)) {
       out_.status[person] = Status::extreme;
       out_.location[person] = out_.se[person] = kNaN;
       if (kEstimator == Estimator::ml) return;
@@ -93,7 +93,7 @@ class Search {
   void find_rough_roots() {
     const SubsetSums& overview = scorer_.overview();
     for (std::size_t k = 0; k < count_; ++k) {
-      add_up<1, 1>(overview, outcomes_.of(persons_[k]), is_complete(persons_[k]), sums_[k]);
+      add_up<1, 1>(overview, persons_[k], sums_[k]);
     }
     const std::size_t vectors = pad();
     Vector x[kVectors];
@@ -136,8 +136,7 @@ class Search {
       const double place = (theta_[k] - lowest) * (1 / Scorer::kIntervalStep);
       const int index = place > 0 ? static_cast<int>(std::min(place, Scorer::kIntervals - 1.0)) : 0;
       middle_[k] = scorer_.interval_middle(index);
-      add_up<kFunctions, 3>(scorer_.interval(index), outcomes_.of(persons_[k]),
-                            is_complete(persons_[k]), sums_[k]);
+      add_up<kFunctions, 3>(scorer_.interval(index), persons_[k], sums_[k]);
     }
     const std::size_t vectors = pad();
     Vector x[kVectors], step[kVectors];
@@ -160,7 +159,13 @@ class Search {
     for (std::size_t v = 0; v < vectors; ++v) {
       const Point last = functions_[v][kFunctions / 2].at(x[v]);
       const Vector information = kEstimator == Estimator::wle ? last.value : -last.slope / kRadius;
-      const auto found = (simd::abs(step[v]) < 1e-5) & (information > kLeastInformation);
+      Vector least = simd::broadcast(kLeastInformation);
+      for (std::size_t k = v * kLanes;
+           !outcomes_.counts.empty() && k < std::min(count_, (v + 1) * kLanes); ++k) {
+        least[k % kLanes] *=
+            std::ranges::max(outcomes_.counts_of(persons_[k]), {}, &Count::trials).trials();
+      }
+      const auto found = (simd::abs(step[v]) < 1e-5) & (information > least);
       store(se + v * kLanes, found ? 1 / simd::sqrt(simd::abs(information)) : Vector{});
       store(theta_ + v * kLanes, load(middle_ + v * kLanes) + kRadius * x[v]);
     }
@@ -192,18 +197,18 @@ class Search {
     alignas(64) double values[(Scorer::kCoarsestTiles << (Scorer::kLevels - 1)) * kTile];
     const auto nodes = [&](std::size_t k) { return origin + spacing * (lane_numbers() + 1.0 * k); };
     const double half_precision = 0.5 / square(prior_.sd);
-    Density density = find_density(
-        {static_cast<std::size_t>(low), static_cast<std::size_t>(high)}, tiles, values,
-        [&](std::size_t first, std::size_t last) {
-          for (std::size_t tile = first; tile < last; ++tile) {
-            add_up<1, 1>(scorer_.grid(level, static_cast<int>(tile)), outcomes_.of(person),
-                         is_complete(person), values + tile * kTile);
-          }
-          for (std::size_t k = first * kTile; k < last * kTile; k += kLanes) {
-            const Vector distance = nodes(k) - prior_.mean;
-            store(values + k, load(values + k) - half_precision * distance * distance);
-          }
-        });
+    Density density =
+        find_density({static_cast<std::size_t>(low), static_cast<std::size_t>(high)}, tiles, values,
+                     [&](std::size_t first, std::size_t last) {
+                       for (std::size_t tile = first; tile < last; ++tile) {
+                         add_up<1, 1>(scorer_.grid(level, static_cast<int>(tile)), person,
+                                      values + tile * kTile);
+                       }
+                       for (std::size_t k = first * kTile; k < last * kTile; k += kLanes) {
+                         const Vector distance = nodes(k) - prior_.mean;
+                         store(values + k, load(values + k) - half_precision * distance * distance);
+                       }
+                     });
     if (density.window.first == 0 || density.window.last == tiles) return give_up(person);
     exponentiate(density, values);
     Vector first{}, second{};

@@ -112,7 +112,7 @@ template <class Fill>
 [[gnu::always_inline]] inline void exponentiate(Density& density, double* values) {
   Vector mass{};
   for (std::size_t k = density.window.first * kTile; k < density.window.last * kTile; k += kLanes) {
-    const Vector value = simd::exp(load(values + k) - density.peak);
+    const Vector value = simd::quick_exp(load(values + k) - density.peak);
     store(values + k, value);
     mass += value;
   }

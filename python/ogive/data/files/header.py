@@ -2,12 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ogive.data.files.cells import clean_text
+from ogive.data.files.limits import check_columns
+from ogive.data.labels import folded
+from ogive.data.persons import EVIDENT_NAMES
 from ogive.errors import InputError, quoted
 
 HEAD_ROWS = 200
+_FEWEST_HEAD_ROWS, _HEAD_CELLS = 30, 20_000
 # A row's number in the file, counting from 1, and its cells.
 Row = tuple[int, list[str]]
 
@@ -19,6 +24,8 @@ _QUALTRICS_METADATA = re.compile(
     r"Operating System))",
     re.IGNORECASE,
 )
+_DASHES = re.compile(r"[\s(\[:]*([-–—=_][-–—=_\s+]*[)\]:]?)?\s*")
+_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
 _QUESTION_ID = re.compile(r'\{\s*"ImportId"\s*:\s*"(\d+_)?QID')
 
 
@@ -30,19 +37,29 @@ class Header:
     row_names_at: int | None = None
 
 
+def first_rows(rows: Iterable[Row], header_row: int | None) -> list[Row]:
+    """Enough to find the header in: fewer where rows are long."""
+    head: list[Row] = []
+    cells = 0
+    for row in rows:
+        head.append(row)
+        cells += len(row[1]) * any(row[1])
+        count = len(head) - (header_row or 0)
+        if count >= (_FEWEST_HEAD_ROWS if cells > _HEAD_CELLS else HEAD_ROWS):
+            break
+    return head
+
+
 def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
     """`head` holds the first rows. A `header_row` of 0 means that there is none."""
-    rows = [(line, cells) for line, cells in head if _filled(cells)]
+    rows = [(line, cells) for line, cells in head if any(map(str.strip, cells))]
     if not rows:
         raise InputError(f"{file} is empty. Give a file with a header and rows of data.")
+    check_columns(file, width := max(len(cells) for _, cells in rows))
     if header_row == 0:
-        return Header([f"I{k + 1}" for k in range(max(len(row) for _, row in rows))], 0, [])
+        return Header([f"I{k + 1}" for k in range(width)], 0, [])
     if header_row is None:
-        plain = [row for row in rows if not _is_comment(row[1])] or rows
-        fullest = max(_filled(cells) for _, cells in plain)
-        at = next(k for k, (_, cells) in enumerate(rows) if not _is_title(cells, fullest))
-        if _filled(rows[at][1]) < fullest and _starts_table(rows[at + 1 :], fullest):
-            at += 1
+        at = _first_full_row([cells for _, cells in rows])
     elif (at := next((k for k, row in enumerate(rows) if row[0] == header_row), -1)) < 0:
         raise InputError(f"Row {header_row} of {file} is empty. Give another header_row.")
     line, cells = rows[at]
@@ -60,6 +77,9 @@ def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
     if extra := _qualtrics_rows(names, below):
         line = rows[at + extra][0]
         notes.append(f"{file} is a Qualtrics export, with {extra + 1} header rows.")
+    elif _is_rule(below):
+        line = rows[at + 1][0]
+        notes.append(f"In {file}, the dashes below the header, in row {line}, were skipped.")
     check_names(file, names)
     has_row_names = not names[0] and any(cells[0].strip() for cells in below)
     return Header(names, line, notes, 0 if has_row_names else None)
@@ -88,7 +108,25 @@ def qualtrics_metadata(names: list[str], head: list[Row]) -> list[str]:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(cells) - list(map(str.strip, cells)).count("")
+
+
+def _first_full_row(rows: list[list[str]]) -> int:
+    """Past titles, comments and the names of groups of columns."""
+    fullest = 0
+    for cells in [cells for cells in rows if not _is_comment(cells)] or rows:
+        if len(cells) > fullest:
+            fullest = max(fullest, _filled(cells))
+    at = next(k for k, cells in enumerate(rows) if not _is_title(cells, fullest))
+    return at + (_filled(rows[at]) < fullest and _starts_table(rows[at + 1 :], fullest))
+
+
+def _is_rule(below: list[list[str]]) -> bool:
+    """A row of dashes, as a line or as units; unless they may be a person's answers."""
+    if not below or not all(map(_DASHES.fullmatch, below[0])):
+        return False
+    dashes = set(map(folded, below[0])) - {"", "-"}  # a lone hyphen means missing
+    return bool(dashes) and all(dashes.isdisjoint(map(folded, cells)) for cells in below[1:])
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -102,21 +140,22 @@ def _is_title(cells: list[str], fullest: int) -> bool:
     return 2 * _filled(cells) <= fullest and not names_all_but_first
 
 
-def _starts_table(rows: list[Row], fullest: int) -> bool:
+def _starts_table(rows: list[list[str]], fullest: int) -> bool:
     """The first row is full, and its cells are neither numbers nor found again below."""
-    if len(rows) < 3 or _filled(first := rows[0][1]) < fullest or _numbers(first):
+    if len(rows) < 3 or _filled(first := rows[0]) < fullest or _numbers(first):
         return False
-    return not set(filter(None, first)) & {cell for _, cells in rows[1:] for cell in cells}
+    return not set(filter(None, first)) & {cell for cells in rows[1:] for cell in cells}
 
 
 def _numbers(cells: list[str]) -> list[float]:
-    pattern = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
-    return [float(cell.replace(",", ".")) for cell in cells if pattern.fullmatch(cell)]
+    return [float(cell.replace(",", ".")) for cell in cells if _NUMBER.fullmatch(cell)]
 
 
 def _is_data(names: list[str], below: list[list[str]]) -> bool:
     """Numbers can name items, if they count the columns or are unlike the answers."""
     numbers = _numbers(names[1:])
+    if names[0].casefold() in EVIDENT_NAMES:
+        return False
     if not numbers or len(numbers) < _filled([name for name in names[1:] if name != "NA"]):
         return False
     if len(numbers) > 1 and numbers == [numbers[0] + k for k in range(len(numbers))]:

@@ -5,11 +5,12 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from ogive.data.files.cells import refuse_case_variants
+from ogive.data.files.cells import check_labels
 from ogive.data.files.formats import FilePath, open_sheet
 from ogive.data.files.preflib import is_preflib, read_preflib
 from ogive.data.files.rows import read_frame
 from ogive.data.files.sheet import ReadOptions, Sheet
+from ogive.data.tables import distinct_values
 from ogive.errors import InputError, quoted
 
 # The two sides and the winner, as each source names them.
@@ -23,6 +24,12 @@ _LAYOUTS = (
 _OTHER_NAMES = {"judge": ("judgeName", "judgeId"), "item": ("object",)}
 _LABELS = ("object_a", "object_b", "winner", "ranking", "item", "judge")
 _BOTH_BAD = ("tie (bothbad)", "both_bad", "both bad")
+
+
+class SharedName(str):
+    """A column's name given for several files, of which only one need have it."""
+
+    was_found = False
 
 
 def read_comparisons(
@@ -54,7 +61,7 @@ def read_comparisons(
         }
         optional = {"threshold_a": threshold_a, "threshold_b": threshold_b}
         frame = _read(sheet, sides, optional | {"judge": judge, "count": count}, options)
-        _check_case(sheet, frame, ["object_a", "object_b"], options)
+        _check_labels(sheet, frame, ["object_a", "object_b"], options)
         if sides["winner"] not in (sides["object_a"], sides["object_b"]):
             _name_winners(sheet, frame, sides)
         frame.attrs["notes"] = sheet.all_notes()
@@ -84,8 +91,8 @@ def read_rankings(
         needed = {role: sheet.require(role, *_names(role, name)) for role, name in given.items()}
         optional = {"threshold": threshold, "judge": judge, "count": count}
         frame = _read(sheet, needed, optional, options)
-        _check_case(sheet, frame, ["item"], options)
-        _check_case(sheet, frame, ["ranking"], options)
+        _check_labels(sheet, frame, ["item"], options)
+        _check_labels(sheet, frame, ["ranking"], options)
         frame.attrs["notes"] = sheet.all_notes()
         return frame
 
@@ -99,8 +106,14 @@ def _read(
 ) -> pd.DataFrame:
     columns = dict(needed)
     for role, given in optional.items():
-        names = _names(role, given)
-        if found := sheet.find(*names) if given in (None, role) else sheet.require(role, given):
+        if isinstance(given, SharedName):
+            found = sheet.find(given, *_names(role, None))
+            given.was_found |= sheet.find(given) is not None
+        elif given in (None, role):
+            found = sheet.find(*_names(role, None))
+        else:
+            found = sheet.require(role, given)
+        if found:
             columns[role] = found
     if renamed := [f"'{name}' as {role}" for role, name in columns.items() if name != role]:
         sheet.form += f", with {', '.join(renamed)}"
@@ -109,15 +122,15 @@ def _read(
     frame = read_frame(sheet, list(dict.fromkeys(columns.values())), text, options.get("decimal"))
     frame = pd.DataFrame({role: frame[name] for role, name in columns.items()}, copy=False)
     if "judge" in frame:
-        _check_case(sheet, frame, ["judge"], options)
+        _check_labels(sheet, frame, ["judge"], options)
     return frame
 
 
-def _check_case(sheet: Sheet, frame: pd.DataFrame, roles: list[str], options: ReadOptions) -> None:
-    if not options.get("case_sensitive"):
-        refuse_case_variants(
-            sheet, [label for role in roles for label in frame[role].unique().tolist()]
-        )
+def _check_labels(
+    sheet: Sheet, frame: pd.DataFrame, roles: list[str], options: ReadOptions
+) -> None:
+    labels = [label for role in roles for label in distinct_values(frame[role])[1]]
+    check_labels(sheet, labels, options.get("case_sensitive"))
 
 
 def _name_winners(sheet: Sheet, frame: pd.DataFrame, columns: dict[str, str]) -> None:

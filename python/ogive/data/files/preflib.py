@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from ogive.data.files.cells import clean_text
+from ogive.data.files.decoding import whole_text
 from ogive.data.files.formats import FilePath, open_bytes
-from ogive.data.files.text import whole_text
 from ogive.errors import InputError
 
 _NAME = re.compile(r"#\s*ALTERNATIVE\s+NAME\s+(\d+)\s*:(.*)", re.IGNORECASE)

@@ -1,18 +1,21 @@
 """Response files, wide or long, and plain tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
-from ogive.data.files.cells import Cells, refuse_case_variants
+from ogive.data.files.cells import Cells
 from ogive.data.files.formats import FilePath, open_sheet
+from ogive.data.files.long import LongSheet
 from ogive.data.files.rows import as_frame, data_batches, read_frame
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet
 from ogive.data.labels import folded
-from ogive.data.long import LongResponses, long_responses
+from ogive.data.long import LongResponses
 from ogive.data.persons import EVIDENT_NAMES
+from ogive.data.tables import numbered
 from ogive.errors import quoted
 from ogive.options import one_of
 
@@ -63,7 +66,7 @@ def read_responses(
     columns such as `id`, `item` and `resp`, gives `LongResponses`.
 
     Args:
-        id: The column that identifies persons. It is kept as text.
+        id: The column that identifies persons. It is kept as text, and fits and banks use it.
         items: Columns to keep even if they look like a survey's metadata.
         ignore: Columns to leave out, such as covariates.
         item, response: The columns of a long file, if they have other names.
@@ -74,26 +77,33 @@ def read_responses(
         id, items, [ignore] if isinstance(ignore, str) else ignore, item, response, layout
     )
     with open_sheet(path, options) as sheet:
-        if roles.is_long(sheet):
-            return _read_long(sheet, roles, options)
-        columns, identifiers = _wide_columns(sheet, roles)
-        frame = read_frame(
-            sheet, columns, set(identifiers), options.get("decimal"), not identifiers
+        return whole_responses(sheet, roles, options)
+
+
+def whole_responses(
+    sheet: Sheet, roles: Roles, options: ReadOptions
+) -> pd.DataFrame | LongResponses:
+    if roles.is_long(sheet):
+        return LongSheet(sheet, _long_columns(sheet, roles), options).whole()
+    columns, identifiers = _wide_columns(sheet, roles)
+    frame = read_frame(sheet, columns, set(identifiers), options.get("decimal"), not identifiers)
+    if identifiers and (repeats := _repeats(frame[identifiers[0]])):
+        sheet.notes.append(
+            f"In {sheet.file}, the identifiers {quoted(repeats, 3)} are repeated. Each row was "
+            "taken as a separate person."
         )
-        if identifiers and (repeats := _repeats(frame[identifiers[0]])):
-            sheet.notes.append(
-                f"In {sheet.file}, the identifiers {quoted(repeats, 3)} are repeated. Each row was "
-                "taken as a separate person."
-            )
-        return _finished(sheet, frame, identifiers)
+    if roles.id is not None and identifiers:
+        frame.attrs["identifier"] = identifiers[0]
+    return _finished(sheet, frame, identifiers)
 
 
 def response_batches(
     sheet: Sheet, roles: Roles, options: ReadOptions
 ) -> Iterator[tuple[pd.DataFrame | LongResponses, Batch]]:
-    """`read_responses` in parts. A long file is one part, since a person's rows may be anywhere."""
+    """`whole_responses` in parts. Those of a long file come without their rows."""
     if roles.is_long(sheet):
-        yield _read_long(sheet, roles, options), Batch(None)
+        for part, progress in LongSheet(sheet, _long_columns(sheet, roles), options).parts():
+            yield part, Batch(None, progress)
         return
     columns, identifiers = _wide_columns(sheet, roles)
     cells = Cells(sheet, options.get("decimal"))
@@ -131,7 +141,9 @@ def _wide_columns(sheet: Sheet, roles: Roles) -> tuple[list[str], list[str]]:
 
 
 def _repeats(labels: "pd.Series[Any]") -> list[Any]:
-    return list(labels[labels.duplicated()].dropna().unique())
+    rows, _ = numbered(labels)
+    is_repeat = np.bincount(rows + 1)[rows + 1] > 1
+    return list(labels[is_repeat].dropna().unique())
 
 
 def _finished(sheet: Sheet, frame: pd.DataFrame, identifiers: list[str]) -> pd.DataFrame:
@@ -146,7 +158,7 @@ def _finished(sheet: Sheet, frame: pd.DataFrame, identifiers: list[str]) -> pd.D
     return frame
 
 
-def _read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> LongResponses:
+def _long_columns(sheet: Sheet, roles: Roles) -> list[str]:
     person = sheet.require("id", *([roles.id] if roles.id else _LONG_PERSON))
     item = sheet.require("item", *([roles.item] if roles.item else _LONG_ITEM))
     response = sheet.require("response", *([roles.response] if roles.response else _LONG_RESPONSE))
@@ -156,9 +168,4 @@ def _read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> LongResponse
     sheet.form += f", with a row per answer ({quoted(columns)})"
     wanted = roles.wanted
     sheet.note_ignored([*columns, *(name for name in sheet.names if folded(name) in wanted)])
-    frame = read_frame(sheet, columns, {person, item}, options.get("decimal"))
-    long = long_responses(frame, id=person, item=item, response=response)
-    if not options.get("case_sensitive"):
-        refuse_case_variants(sheet, long.items)
-        refuse_case_variants(sheet, long.persons.tolist())
-    return replace(long, notes=tuple(sheet.all_notes()))
+    return columns

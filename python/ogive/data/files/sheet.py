@@ -1,6 +1,6 @@
 """What every format is opened as: column names, then batches of rows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypedDict
 
@@ -33,12 +33,13 @@ class Sheet:
     file: str
     form: str  # how the file is being read, in words
     names: list[str]
-    batches: Iterator[Batch]
+    batches: Callable[[], Iterable[Batch]]  # at least one, from the first row at each call
     typed: bool = False  # the format has types and nulls, so its cells need no interpretation
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
     metadata: list[str] = field(default_factory=list)  # columns known not to be items
     row_names_at: int | None = None  # the column of R's row names, or of a pandas index
+    unreadable: dict[str, str] = field(default_factory=dict)  # why a column is refused, if used
 
     def find(self, *candidates: object) -> str | None:
         """The first of these columns that exists, whatever its case, spaces or underscores."""
@@ -64,7 +65,7 @@ class Sheet:
         raise InputError(f"In {self.file}, {problem}")
 
     def all_notes(self) -> list[str]:
-        return [f"{self.file} was read as {self.form}.", *self.notes]
+        return [f"{self.file} was read as {self.form}.", *dict.fromkeys(self.notes)]
 
     def note_ignored(self, used: Iterable[str | None]) -> None:
         kept = set(used)

@@ -7,14 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ogive.errors import InputError
-from ogive.options import whole_number
 from ogive.study.measures import Estimate
 
 LEVEL = 0.05
 # Simulators refuse impossible values, so a check simulates this many persons.
 TRIAL_SIZE = 8
-_MOST_ANSWERS = 10**9
 
 
 class BuiltIn(ABC):
@@ -32,12 +29,6 @@ class BuiltIn(ABC):
     @classmethod
     def replicate(cls, rng: np.random.Generator, **settings: Any) -> dict[str, Any]:
         return cls(**settings).run(rng)
-
-
-def check_size(n_persons: int, n_items: int, fewest_persons: int, fewest_items: int) -> None:
-    persons = whole_number("n_persons", n_persons, fewest_persons)
-    if persons * whole_number("n_items", n_items, fewest_items, 10_000) > _MOST_ANSWERS:
-        raise InputError(f"n_persons × n_items is past {_MOST_ANSWERS:,}. Give fewer.")
 
 
 def person_estimates(persons: pd.DataFrame, truth: ArrayLike) -> dict[str, Any]:

@@ -11,15 +11,17 @@ from ogive.dual.fit import fit_dual
 from ogive.dual.persons import MOST_REPLICATES
 from ogive.errors import InputError
 from ogive.options import one_of, whole_number
+from ogive.simulation import check_size
 from ogive.study.measures import Estimate, require_convergence
 from ogive.study.recipes import (
     LEVEL,
     TRIAL_SIZE,
     BuiltIn,
-    check_size,
     correlation,
     person_estimates,
 )
+
+_MOST_ITEMS = 2000  # that a calibration takes
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Design(BuiltIn):
     reliability: bool = False
 
     def check(self) -> None:
-        check_size(self.n_persons, self.n_items, 3, 3)
+        check_size(self.n_persons, self.n_items, 3, 3, _MOST_ITEMS)
         one_of("item_parameters", self.item_parameters, ("estimated", "true"))
         whole_number("bootstrap", self.bootstrap, 0, MOST_REPLICATES)
         whole_number("n_categories", self.n_categories, 2, 101)

@@ -11,9 +11,10 @@ from ogive.errors import InputError
 from ogive.options import number, one_of, whole_number
 from ogive.rasch_cj.fit import UNIT_ESTIMATORS, fit_rasch_cj
 from ogive.rasch_cj.result import RaschFit
-from ogive.rasch_cj.simulate import Simulation, simulate
+from ogive.rasch_cj.simulate import Simulation, check_rows, simulate
+from ogive.simulation import check_size
 from ogive.study.measures import Estimate, require_convergence
-from ogive.study.recipes import LEVEL, BuiltIn, check_size, person_estimates
+from ogive.study.recipes import LEVEL, BuiltIn, person_estimates
 
 _FRAMES = ("comparisons", "rankings")
 
@@ -46,7 +47,7 @@ class Design(BuiltIn):
             raise InputError("Give a positive unit and a finite shift.")
         if not isinstance(self.invariance, bool):
             raise InputError(f"invariance is {self.invariance!r}. Give true or false.")
-        counts = {k: whole_number(k, getattr(self, k), 0) for k in ("n_comparisons", "n_rankings")}
+        check_rows(self.n_persons, self.n_comparisons, self.n_rankings, self.ranking_size)
         if self.n_persons < 2 and (self.objects == "persons" or self.n_persons or not self._frames):
             raise InputError("Give at least 2 persons, or none and some judgements of items.")
         if self.shift and not (self._frames and self.n_persons):
@@ -54,7 +55,7 @@ class Design(BuiltIn):
         count = self.n_items if self.objects == "items" else self.n_persons
         whole_number("n_shifted", self.n_shifted, 1, count - 1 if count else 1)
         enough = min(self.n_persons, whole_number("ranking_size", self.ranking_size, 2))
-        few: dict[str, Any] = {name: min(own, 1) for name, own in counts.items()}
+        few: dict[str, Any] = {f"n_{frame}": 1 for frame in self._frames}
         replace(self, n_persons=enough, n_shifted=1, **few)._simulate(np.random.default_rng(0))
 
     def run(self, rng: np.random.Generator) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from ogive.errors import InputError
 from ogive.options import one_of
 from ogive.sdt.fit import METHODS, fit_sdt
 from ogive.sdt.simulate import Simulation, simulate
+from ogive.simulation import check_size
 from ogive.study.measures import Estimate, require_convergence
-from ogive.study.recipes import TRIAL_SIZE, BuiltIn, check_size, person_estimates
+from ogive.study.recipes import TRIAL_SIZE, BuiltIn, person_estimates
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ogive.data.labels import MISSING_SPELLINGS, answer_key
-from ogive.data.persons import Persons
-from ogive.data.tables import as_series, distinct_values, is_polars, label_text
+from ogive.data.persons import Persons, text_index
+from ogive.data.tables import as_series, distinct_values, is_count, is_polars, label_text
 from ogive.errors import InputError, quoted
 
 
@@ -41,13 +41,17 @@ def look_up(name: str, mapping: Any, items: Sequence[str]) -> list[Any]:
     return [exact[item] if item in exact else loose.get(item.casefold()) for item in items]
 
 
+def _names_items(numbers: pd.Index, items: Sequence[str]) -> bool:
+    """A count from 0 meets some numbered items by chance, so it must name them all."""
+    named = text_index(items).isin(text_index(numbers))
+    return bool(named.all() if is_count(numbers) else named.any())
+
+
 def per_item(name: str, value: Any, items: Sequence[str], required: bool = True) -> list[Any]:
     """From one value, a sequence or a mapping by item. Absent entries are None."""
     if is_single(value):
         values = [value] * len(items)
-    elif is_by_name(value) or (
-        isinstance(value, pd.Series) and set(items) <= set(map(label_text, value.index))
-    ):
+    elif is_by_name(value) or (isinstance(value, pd.Series) and _names_items(value.index, items)):
         values = look_up(name, value, items)
     elif isinstance(value, set | frozenset) or hasattr(value, "columns"):
         raise InputError(f"{name} is a {type(value).__name__}. Give one column, list or mapping.")
@@ -87,29 +91,57 @@ def per_person(name: str, value: Any, persons: Persons) -> "pd.Series[Any]":
     """From a value per row, or a mapping by identifier. A series aligns on its index if it can."""
     if is_single(value) or (not isinstance(value, Mapping) and np.ndim(value) != 1):
         raise InputError(f"{name} is {value!r:.80}. Give a value per person.")
-    is_by_identifier = (
-        isinstance(value, pd.Series)
-        and persons.identifiers is not None
-        and value.index.name == persons.identifiers.name
-        and value.index.is_unique
-    )
-    if isinstance(value, Mapping) or is_by_identifier:
-        by_label = {label_text(label): own for label, own in value.items()}
-        return pd.Series([by_label.get(label_text(label)) for label in persons.labels()])
-    if (
-        isinstance(value, pd.Series)
-        and not value.index.equals(persons.index)
-        and value.index.is_unique
-    ):
-        for labels in (persons.index, pd.Index(persons.labels())):
-            if labels.is_unique and labels.isin(value.index).all():
-                return value.reindex(labels)
+    if isinstance(value, Mapping):
+        return _by_label(name, pd.Series(list(value.values()), text_index(value)), persons)
+    if isinstance(value, pd.Series) and (aligned := _aligned(name, value, persons)) is not None:
+        return aligned
     values = as_series(value if is_polars(value) or hasattr(value, "dtype") else list(value))
     if len(values) != len(persons):
         raise InputError(
             f"{name} has {len(values)} values for {len(persons)} persons. Give one each."
         )
     return values
+
+
+def _by_label(name: str, values: "pd.Series[Any]", persons: Persons) -> "pd.Series[Any]":
+    """Persons who are not listed get a blank."""
+    labels = text_index(persons.labels())
+    if not labels.isin(values.index).any():
+        raise InputError(
+            f"{name} lists {quoted(values.index, 3)}, but the persons are {quoted(labels, 3)}. Use "
+            "their labels, or give a list with a value per row."
+        )
+    return values[~values.index.duplicated(keep="last")].reindex(labels)
+
+
+def _aligned(name: str, values: "pd.Series[Any]", persons: Persons) -> "pd.Series[Any] | None":
+    """Matched by identifier or row label; nothing if the labels say no more than the position."""
+    index, identifiers = values.index, persons.identifiers
+    is_by_identifier = identifiers is not None and index.name == identifiers.name
+    if not is_by_identifier and persons.is_indexed and index.equals(persons.index):
+        return None
+    if not (own := text_index(index)).is_unique:
+        return None
+    if is_by_identifier:
+        return _by_label(name, values.set_axis(own), persons)
+    keys = []
+    if persons.is_indexed and (persons.index.is_unique or len(values) != len(persons)):
+        keys.append(persons.index)
+    if (identifiers is not None or not persons.has_labels) and not is_count(index):
+        keys.append(pd.Index(persons.labels()))
+    unmatched = None
+    for key in keys:
+        rows = own.get_indexer(labels := text_index(key))
+        if (rows >= 0).all():
+            return values.iloc[rows]
+        if (rows >= 0).any() and not is_count(key) and not is_count(index):
+            unmatched = labels[rows < 0]
+    if unmatched is not None:
+        raise InputError(
+            f"{name} has some of the persons' labels, but not {quoted(unmatched, 3)}. Label it as "
+            "the responses are, or give a list with a value per row."
+        )
+    return None
 
 
 def numbered_groups(values: "pd.Series[Any]") -> tuple[NDArray[np.int32], list[str]]:

@@ -1,6 +1,9 @@
 #pragma once
 
+// Gaussian quadrature: n nodes that are exact for polynomials of degree below 2n.
+
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace ogive {
@@ -11,5 +14,8 @@ struct QuadratureRule {
 };
 
 QuadratureRule gauss_legendre(std::size_t count, double from, double to);
+
+/// For the plain sum over `points`, which are distinct and more than `count`.
+QuadratureRule gauss_sum(std::size_t count, std::span<const double> points);
 
 }  // namespace ogive

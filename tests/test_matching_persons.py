@@ -1,0 +1,171 @@
+"""Values per person meet their own person, whatever the order of the rows."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from pandas.testing import assert_frame_equal
+
+import ogive
+from tests.samples import ratings, with_ids
+
+TABLE = with_ids(ratings(400, 12))
+ANSWERS = (ratings(400, 12) > 2).astype(int).assign(id=TABLE["id"])
+TOTAL = TABLE.drop(columns="id").sum(axis=1) + np.linspace(0, 1, len(TABLE))
+GROUP = pd.Series(np.where(TABLE["Q1"] > TABLE["Q2"], "a", "b"))
+
+
+def shuffled(table):
+    return table.sample(frac=1, random_state=1)
+
+
+def by_identifier(values):
+    return values.set_axis(pd.Index(TABLE["id"]))
+
+
+FORMS = {
+    "row labels": lambda values: values,
+    "identifiers": by_identifier,
+    "mapping": lambda values: by_identifier(values).to_dict(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_dif(form):
+    expected = ogive.fit_rasch_cj(TABLE).dif(GROUP.tolist())
+    found = ogive.fit_rasch_cj(shuffled(TABLE)).dif(FORMS[form](GROUP))
+    tables = (own.sort_values(["group", "item"], ignore_index=True) for own in (found, expected))
+    assert_frame_equal(*tables, atol=1e-7)
+    assert expected["p"].min() < 1e-6
+
+
+def test_dif_over_several_tests_and_long_data():
+    long = ogive.long_responses(
+        shuffled(TABLE[200:].melt("id", var_name="item", value_name="resp"))
+    )
+    expected = ogive.fit_rasch_cj({"x": TABLE[:200], "y": TABLE[200:]}).dif(GROUP)
+    found = ogive.fit_rasch_cj({"x": shuffled(TABLE[:200]), "y": long}).dif(by_identifier(GROUP))
+    keys = ["test", "group", "item"]
+    tables = (own.sort_values(keys, ignore_index=True) for own in (found, expected))
+    assert_frame_equal(*tables, atol=1e-7)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_moderation(form):
+    expected = ogive.fit_dual(TABLE).moderation(criterion=TOTAL.to_numpy())
+    found = ogive.fit_dual(shuffled(TABLE)).moderation(criterion=FORMS[form](TOTAL))
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "reordered",
+    [
+        shuffled(ANSWERS).reset_index(drop=True),
+        shuffled(ANSWERS).set_index("id"),
+    ],
+)
+def test_two_fits_are_compared_person_by_person(reordered):
+    first, second = ogive.fit_sdt(ANSWERS, 4), ogive.fit_sdt(reordered, 4)
+    assert ogive.sdt.method_agreement(first, second).loc["persons", "mean_abs_diff"] < 1e-7
+    assert ogive.sdt.person_correlations({"a": first, "b": second})["r"][0] == pytest.approx(1)
+
+
+def test_fits_to_other_persons_are_not_compared():
+    fits = {"a": ogive.fit_sdt(ANSWERS[:200], 4), "b": ogive.fit_sdt(ANSWERS[200:], 4)}
+    with pytest.raises(ogive.InputError, match="cannot be paired"):
+        ogive.sdt.person_correlations(fits)
+
+
+def test_fits_whose_rows_could_pair_either_way_are_not_compared():
+    table = shuffled(ANSWERS).drop(columns="id")
+    first = ogive.fit_sdt(table, 4)
+    with pytest.raises(ogive.InputError, match="cannot be paired"):
+        ogive.sdt.method_agreement(first, ogive.fit_sdt(table.reset_index(drop=True), 4))
+    unlabelled = ogive.fit_sdt(table.to_dict("list"), 4)
+    assert ogive.sdt.method_agreement(first, unlabelled).loc["persons", "mean_abs_diff"] == 0
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame.to_numpy, pl.from_pandas, pa.table])
+def test_a_series_goes_by_position_with_a_table_that_has_no_row_labels(form):
+    table, groups = shuffled(TABLE).drop(columns="id"), shuffled(GROUP)
+    fit = ogive.fit_rasch_cj(form(table.reset_index(drop=True)))
+    assert_frame_equal(fit.dif(groups), fit.dif(groups.tolist()))
+
+
+def test_a_series_can_use_the_labels_that_the_fit_gave():
+    fit = ogive.fit_rasch_cj(TABLE.drop(columns="id"))
+    groups = shuffled(GROUP.set_axis(fit.persons["person"].tolist()))
+    assert_frame_equal(fit.dif(groups), fit.dif(GROUP))
+
+
+def test_a_count_is_not_matched_to_identifiers_that_are_numbers():
+    table = shuffled(TABLE.assign(id=range(400))).reset_index(drop=True)
+    fit = ogive.fit_rasch_cj({"x": table[:200], "y": table[200:].reset_index(drop=True)})
+    assert_frame_equal(fit.dif(GROUP), fit.dif(GROUP.tolist()))
+
+
+def test_labels_match_as_text_and_not_in_part():
+    fit = ogive.fit_rasch_cj(TABLE.assign(id=list(map(str, range(1000, 1400)))))
+    groups = shuffled(GROUP.set_axis(range(1000, 1400)))
+    assert_frame_equal(fit.dif(groups), fit.dif(GROUP))
+    with pytest.raises(ogive.InputError, match="some of the persons' labels, but not '1007'"):
+        fit.dif(groups.rename({1007: 7001}))
+    with pytest.raises(ogive.InputError, match=r"lists '0', '1', .* but the persons are '1000'"):
+        fit.dif(GROUP.to_dict())
+
+
+def test_a_key_by_item_number_with_one_wrong_label_is_refused():
+    table = ratings().clip(1, 4).set_axis(range(1, 7), axis=1)
+    with pytest.raises(ogive.InputError, match="no key for '1'"):
+        ogive.fit_sdt(table, 4, key=pd.Series(4, [6, 5, 4, 3, 2, 11]))
+
+
+@pytest.mark.parametrize(
+    "are_indexed", [(False, False), (False, True), (True, False), (True, True)]
+)
+def test_trials_that_name_other_persons_are_refused(are_indexed):
+    name = "id" if are_indexed[0] else "subject"
+
+    def fit(trials):
+        named = (own.assign(**{name: own.index + 100}) for own in (ratings(40) - 1, trials))
+        right, trials = (
+            own.set_index(name) if is_indexed else own.reset_index(drop=True)
+            for own, is_indexed in zip(named, are_indexed, strict=True)
+        )
+        return ogive.fit_sdt(right, 4, trials=trials, id=None if are_indexed[0] else name)
+
+    trials = ratings(40, seed=1) + 3
+    assert fit(trials).converged
+    with pytest.raises(ogive.InputError, match="different persons, or in another order"):
+        fit(trials[::-1])
+
+
+def test_a_reordered_series_of_identifiers_is_refused_for_several_tests_too():
+    table = TABLE.drop(columns="id")
+    with pytest.raises(ogive.InputError, match="in another order"):
+        ogive.fit_rasch_cj({"x": table[:200], "y": table[200:]}, id=shuffled(TABLE["id"]))
+
+
+@pytest.mark.parametrize("absent", [0, 5])
+def test_judged_persons_keep_their_row_labels(absent):
+    data = ogive.rasch_cj.simulate(100, 15, objects="persons", n_comparisons=1500, seed=1)
+    table = shuffled(data.responses.assign(id=data.persons["person"]))[absent:]
+    fit = ogive.fit_rasch_cj(table, data.comparisons, objects="persons", anchors=data.anchors)
+    assert len(fit.persons) == 100
+    assert table.assign(found=fit.persons["person"])["found"].tolist() == table["id"].tolist()
+
+
+def test_a_named_index_identifies_even_if_it_counts_from_zero():
+    fit = ogive.fit_dual(ratings().rename_axis("id"))
+    assert fit.persons["person"].tolist() == list(range(300))
+
+
+def test_the_identifier_given_to_the_reader_reaches_fits_and_banks(tmp_path):
+    subjects = np.resize(np.arange(1, 6), 300)
+    ratings().assign(subject=subjects).to_csv(tmp_path / "answers.csv", index=False)
+    table = ogive.read_responses(tmp_path / "answers.csv", id="subject")
+    fit = ogive.fit_dual(table)
+    assert fit.items["item"].tolist() == list(ratings())
+    assert fit.bank.score(table)["subject"].tolist() == list(map(str, subjects))
+    assert len(ogive.fit_dual(table.drop(columns="subject")).items) == 6
