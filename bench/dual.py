@@ -11,6 +11,7 @@ from bench.harness import (
     against,
     benchmark,
     extra_memory,
+    in_turns,
     r_peer,
     thread_scaling,
     timed,
@@ -23,8 +24,9 @@ def scoring_rows(work, model, peer_of, floor, goal, **options):
     fit = ogive.fit_dual(responses[:5000], model, **options)
     peer = peer_of(fit)
     for label, table in ((work, responses), ("The same, 10% missing", with_holes(responses))):
-        ours, scores = timed(partial(fit.bank.score, table, threads=1))
-        theirs, expected = timed(partial(peer, table))
+        (ours, scores), (theirs, expected) = in_turns(
+            partial(fit.bank.score, table, threads=1), partial(peer, table)
+        )
         np.testing.assert_allclose(
             scores[["location", "se", "pdd", "pdd_se"]], expected, 1e-4, 1e-4
         )

@@ -1,6 +1,5 @@
 """Reading big files beside pandas, and `ogive score` from file to file."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 import ogive
 from bench.harness import Row, against, benchmark, duration, timed
@@ -77,13 +75,16 @@ def run_command(*arguments):
 
 @benchmark("read")
 def reading():
-    """Both may use every processor, since pandas cannot be held to one."""
-    pa.set_cpu_count(os.cpu_count())
-    wide = ratings(1_000_000)
-    sliders = pd.DataFrame(np.random.default_rng(0).uniform(0, 100, (200_000, 35)).round(2))
+    """Both readers use their default threads."""
+    random = np.random.default_rng(0)
+    sliders = pd.DataFrame(random.uniform(0, 100, (200_000, 35)).round(2)).add_prefix("Q")
+    letters = pd.DataFrame(random.choice([*"ABCD"], (100_000, 50))).add_prefix("Q")
     cases = (
-        ("CSV, 1,000,000 × 35 ratings", wide, ogive.read_responses),
-        ("CSV, 200,000 × 35 decimals", sliders.add_prefix("Q"), ogive.read_responses),
+        ("CSV, 500 × 20 ratings", ratings(500, 20), ogive.read_responses),
+        ("CSV, 1,000,000 × 35 ratings", ratings(1_000_000), ogive.read_responses),
+        ("CSV, 5,000 × 1,000 ratings", ratings(5000, 1000), ogive.read_responses),
+        ("CSV, 200,000 × 35 decimals", sliders, ogive.read_responses),
+        ("CSV, 100,000 × 50 letters", letters, ogive.read_responses),
         ("CSV, 1,000,000 text-labelled comparisons", comparisons(), ogive.read_comparisons),
     )
     with TemporaryDirectory() as folder:

@@ -60,6 +60,18 @@ def timed(call: Callable[[], Any], budget: float = 1.5) -> tuple[float, Any]:
             return best, result
 
 
+def in_turns(*calls: Callable[[], Any], budget: float = 0.5) -> list[tuple[float, Any]]:
+    """`timed` for each, over three rounds, so that a busy spell on the machine slows all alike."""
+    rounds = [[timed(call, budget) for call in calls] for _ in range(3)]
+    return [min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True)]
+
+
+def growth(small: Callable[[], Any], large: Callable[[], Any]) -> tuple[float, float]:
+    """The small call is timed ten at a go, as short runs would escape noise that long ones meet."""
+    (ten, _), (whole, _) = in_turns(lambda: [small() for _ in range(10)], large)
+    return ten / 10, whole
+
+
 def duration(seconds: float) -> str:
     for limit, unit in ((1, "s"), (1e-3, "ms")):
         if seconds >= limit:
@@ -75,7 +87,7 @@ def against(
 
 def thread_scaling(work: str, call: Callable[[int], Any]) -> Row:
     """`call` takes a thread count."""
-    one, two = timed(lambda: call(1))[0], timed(lambda: call(2))[0]
+    (one, _), (two, _) = in_turns(lambda: call(1), lambda: call(2))
     return Row(f"{work}, two threads", one / two, f"{duration(two)}; one {duration(one)}", 1.7)
 
 

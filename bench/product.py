@@ -1,14 +1,16 @@
 """Targets that span the families: import time, growth with size, and each kind of table."""
 
+import os
 import subprocess
 import sys
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 
 import ogive
 from bench.dual_peers import graded_table
-from bench.harness import Row, benchmark, duration, extra_memory, python_peer, timed
+from bench.harness import Row, benchmark, duration, extra_memory, growth, python_peer, timed
 
 # For each kind of work: how to make `data` of size n, and the call.
 GROWING = {
@@ -37,9 +39,9 @@ def import_time():
         script = (
             f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
         )
-        return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(7))
+        return float(subprocess.check_output([sys.executable, "-c", script]))
 
-    ours, theirs = seconds("ogive"), seconds("pandas")
+    ours, theirs = np.min([(seconds("ogive"), seconds("pandas")) for _ in range(9)], axis=0)
     detail = f"{duration(ours)}; pandas {duration(theirs)}"
     yield Row("Time to import, relative to pandas", ours / theirs, detail, ceiling=1.3)
 
@@ -47,17 +49,37 @@ def import_time():
 @benchmark("growth")
 def ten_times_the_size():
     for work, (setup, call) in GROWING.items():
-        seconds, megabytes = [], []
+        calls, megabytes = [], []
         for n in (30_000, 300_000):
             names = {"ogive": ogive, "n": n}
             exec(setup, names)
-            seconds.append(timed(partial(eval, call, names), 1)[0])
+            calls.append(partial(eval, call, names))
             # Memory includes the input, as the call may reuse what making it has freed.
             megabytes.append(extra_memory(f"n = {n}", f"{setup}; {call}")[0])
+        seconds = growth(*calls)
         detail = f"{duration(seconds[0])} at 30,000; {duration(seconds[1])} at 300,000"
         yield Row(f"{work}: time", seconds[1] / seconds[0], detail, ceiling=12)
         detail = "{:.0f} MB; {:.0f} MB".format(*megabytes)
         yield Row(f"{work}: memory", megabytes[1] / megabytes[0], detail, ceiling=12)
+
+
+@benchmark("busy")
+def on_busy_cores():
+    """Mean times, as the best run is the one that met no other process."""
+    answers = ogive.sdt.simulate(20_000, 50, seed=1).responses
+    spin = [sys.executable, "-c", "while True: pass"]
+    others = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
+    try:
+        one, two = (
+            timeit(partial(ogive.fit_sdt, answers, 4, threads=threads), number=60) / 60
+            for threads in (1, 2)
+        )
+    finally:
+        for other in others:
+            other.kill()
+            other.wait()
+    detail = f"{duration(two)}; one thread {duration(one)}"
+    yield Row("Time on two threads over one, with every core busy", two / one, detail)
 
 
 @benchmark("tables")

@@ -1,11 +1,20 @@
 """Rasch calibration and scoring beside psychotools, evalica, choix and mirt."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 import ogive
-from bench.harness import against, benchmark, python_peer, r_peer, thread_scaling, timed, with_holes
+from bench.harness import (
+    against,
+    benchmark,
+    in_turns,
+    python_peer,
+    r_peer,
+    thread_scaling,
+    timed,
+    with_holes,
+)
 from ogive.rasch_cj import simulate
 
 
@@ -83,15 +92,13 @@ def many_comparisons():
         winners = sides[(table["winner"] == table["object_a"]).to_numpy(int)]
         return evalica.bradley_terry(table["object_a"], table["object_b"], winners.tolist())
 
-    ours, fit = timed(lambda: calibrate(None, table))
-    theirs, result = timed(peer)
+    (ours, fit), (theirs, result) = in_turns(lambda: calibrate(None, table), peer)
     assert_same_scale(fit.items["location"], np.log(result.scores[fit.items["item"]]), 1e-3)
     yield against("Bradley-Terry with SEs, 1,000,000 of 200", ours, "evalica", theirs, 2.5, 4)
 
 
 def against_choix(work, tables, peer, floor, goal):
-    ours, fit = timed(lambda: calibrate(*tables))
-    theirs, locations = timed(peer)
+    (ours, fit), (theirs, locations) = in_turns(lambda: calibrate(*tables), peer)
     assert_same_scale(fit.items["location"], locations[numbers(fit.items["item"])], 1e-4)
     return against(work, ours, "choix", theirs, floor, goal)
 
@@ -139,10 +146,10 @@ def scoring():
     for holes, table, limits in cases:
         answers = table.fillna(-1).to_numpy(int)
         for method, (floor, goal) in limits.items():
-            ours, scores = timed(
-                lambda t=table, m=method: data.bank.score(t, estimator=m, threads=1)
+            (ours, scores), (theirs, expected) = in_turns(
+                partial(data.bank.score, table, estimator=method, threads=1),
+                partial(fscores, answers, method),
             )
-            theirs, expected = timed(lambda a=answers, m=method: fscores(a, m))
             # mirt's 49 nodes are too far apart for 50 items.
             np.testing.assert_allclose(
                 scores["location"], expected.ravel(), atol=0.1 if method == "eap" else 1e-3
@@ -156,9 +163,11 @@ def one_person():
     data, fscores = scorers(200)
     answers = data.responses.to_numpy(int)
     rows = [row[None].copy() for row in answers]
-    ours, scores = timed(lambda: [data.bank.score_array(row) for row in rows])
-    theirs, expected = timed(lambda: [fscores(row, "wle") for row in rows])
+    (ours, scores), (theirs, expected), (default, _) = in_turns(
+        lambda: [data.bank.score_array(row) for row in rows],
+        lambda: [fscores(row, "wle") for row in rows],
+        lambda: [fscores(row, "eap") for row in rows],
+    )
     np.testing.assert_allclose([own.location[0] for own in scores], np.ravel(expected), atol=1e-3)
-    default = timed(lambda: [fscores(row, "eap") for row in rows])[0]
     work = "One person per call, Rasch, 50 items"
     yield against(work, ours / len(rows), "mirt", min(theirs, default) / len(rows), 30, 100)

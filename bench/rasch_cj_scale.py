@@ -3,7 +3,7 @@
 import numpy as np
 
 import ogive
-from bench.harness import Row, benchmark, duration, extra_memory, timed
+from bench.harness import Row, benchmark, duration, extra_memory, growth
 from ogive.rasch_cj import simulate
 
 SPARSE = """
@@ -54,9 +54,7 @@ def measure(data, **options):
 @benchmark("rasch-persons")
 def national_scale():
     small, large = pupils(10_000), pupils(100_000)
-    tenth, whole = (
-        timed(lambda own=data: measure(own, threads=1), 5)[0] for data in (small, large)
-    )
+    tenth, whole = growth(lambda: measure(small, threads=1), lambda: measure(large, threads=1))
     detail = f"{duration(whole)}; a tenth {duration(tenth)}"
     yield Row("100,000 persons over 10,000", whole / tenth, detail, ceiling=15)
     setup = "from bench.rasch_cj_scale import measure, pupils; data = pupils(100_000)"

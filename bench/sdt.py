@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,16 @@ from scipy.interpolate import CubicSpline
 from scipy.special import log_ndtr, logsumexp
 
 import ogive
-from bench.harness import Row, against, benchmark, duration, thread_scaling, timed, with_holes
+from bench.harness import (
+    Row,
+    against,
+    benchmark,
+    duration,
+    in_turns,
+    thread_scaling,
+    timed,
+    with_holes,
+)
 
 M = np.resize([2, 3, 4, 8], 50)
 BLOCK = 4096
@@ -104,8 +113,9 @@ def scoring():
     b = data().items["location"].to_numpy()
     complete = data().responses
     for work, frame, goal in (("", complete, 4), (", 10% missing", with_holes(complete), None)):
-        theirs, (location, _) = timed(lambda frame=frame: numpy_scores(frame, b))
-        ours, _ = timed(lambda frame=frame: bank.score(frame, threads=1))
+        (ours, _), (theirs, (location, _)) = in_turns(
+            partial(bank.score, frame, threads=1), partial(numpy_scores, frame, b)
+        )
         ml = bank.score(frame, estimator="ml")["location"].to_numpy()
         assert np.nanmax(np.abs(ml - location)) < 0.01
         yield against(f"SDT scoring, WLE, 100,000 × 50{work}", ours, "NumPy", theirs, 2, goal)
@@ -118,8 +128,9 @@ def calibration():
     def calibrate(threads):
         return ogive.fit_sdt(frame, M, threads=threads).items
 
-    theirs, (x, se) = timed(lambda: numpy_calibration(frame))
-    ours, items = timed(lambda: calibrate(1))
+    (ours, items), (theirs, (x, se)) = in_turns(
+        lambda: calibrate(1), lambda: numpy_calibration(frame)
+    )
     assert np.abs(items["location"] - x[:-1]).max() < 1e-4
     assert np.abs(items["se"] / se[:-1] - 1).max() < 1e-3
     yield against("SDT marginal calibration with SEs, 100,000 × 50", ours, "NumPy", theirs, 15, 40)
@@ -152,6 +163,12 @@ def other_shapes():
     small = ogive.sdt.simulate(500, 20, M[:20]).responses
     seconds, _ = timed(lambda: ogive.fit_sdt(small, M[:20], threads=1).items, 0.5)
     yield Row("SDT calibration, 500 × 20", seconds * 1e3, duration(seconds), unit=" ms")
+
+    for work, trials, method in (("20 trials a cell", 20, "marginal"), ("joint", None, "joint")):
+        table = ogive.sdt.simulate(20_000, len(M), M, trials=trials or 1).responses
+        calibrate = partial(ogive.fit_sdt, table, M, trials=trials, method=method, threads=1)
+        seconds, _ = timed(lambda calibrate=calibrate: calibrate().items)
+        yield Row(f"SDT calibration, 20,000 × 50, {work}", seconds * 1e3, "", unit=" ms")
 
     random = np.random.default_rng(0)
     theta, b = random.normal(size=100_000), random.uniform(-2.5, 0.3, 1000)

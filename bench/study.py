@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import ogive
-from bench.harness import Row, benchmark, duration, python_peer, r_peer, timed
+from bench.harness import Row, benchmark, duration, in_turns, python_peer, r_peer, timed
 from bench.sdt import M, numpy_calibration, numpy_scores
 from ogive.study.recipes import dual, rasch_cj, sdt
 
@@ -29,9 +29,9 @@ def loop(replicate, replications):
 @benchmark("G1")
 def overhead():
     for recipe, design in DESIGNS.items():
-        # In turns, so that a busy spell slows both alike.
-        calls = partial(study, recipe, 300), partial(loop, design().run, 300)
-        ours, plain = np.min([[timed(call, 0)[0] for call in calls] for _ in range(3)], axis=0)
+        (ours, _), (plain, _) = in_turns(
+            partial(study, recipe, 300), partial(loop, design().run, 300)
+        )
         work = f"Study of 500 × 20 over a plain loop, {recipe}"
         yield Row(work, ours / plain, f"{duration(ours)}; loop {duration(plain)}", ceiling=1.2)
 
