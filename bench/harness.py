@@ -60,9 +60,9 @@ def timed(call: Callable[[], Any], budget: float = 1.5) -> tuple[float, Any]:
             return best, result
 
 
-def in_turns(*calls: Callable[[], Any], budget: float = 0.5) -> list[tuple[float, Any]]:
+def in_turns(*calls: Callable[[], Any]) -> list[tuple[float, Any]]:
     """`timed` for each, over three rounds, so that a busy spell on the machine slows all alike."""
-    rounds = [[timed(call, budget) for call in calls] for _ in range(3)]
+    rounds = [[timed(call, budget=0.5) for call in calls] for _ in range(3)]
     return [min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True)]
 
 

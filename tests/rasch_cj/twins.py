@@ -11,6 +11,10 @@ from scipy.special import logsumexp
 import ogive
 
 
+def numbers(fit):
+    return fit.items.set_index("item").sort_index()[["location", "se"]]
+
+
 def fit_quietly(*tables, **options):
     with warnings.catch_warnings(action="ignore", category=ogive.OgiveWarning):
         return ogive.fit_rasch_cj(*tables, **options)

@@ -9,11 +9,6 @@
 namespace ogive::dual {
 namespace {
 
-// The published grid.
-constexpr double kTraitLimit = 4;
-constexpr double kLowestVariance = 0.02;
-constexpr double kHighestVariance = 4;
-
 Nodes equally_spaced_variances(const Parameters& parameters, std::size_t answers) {
   const Scoring& scoring = parameters.scoring;
   const double df = scoring.prior_df, scale = parameters.prior_scale();

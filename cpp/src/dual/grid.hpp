@@ -16,6 +16,11 @@ inline constexpr double kNegligible = 18;
 /// The log weight of a node that only pads a vector.
 inline constexpr double kNoWeight = -1e200;
 
+// The ends of the published grid.
+inline constexpr double kTraitLimit = 4;
+inline constexpr double kLowestVariance = 0.02;
+inline constexpr double kHighestVariance = 4;
+
 /// The inverse-gamma prior's log density in u = log(v / prior_scale), up to a constant.
 inline double log_prior(double u, double df) { return -(df * u + std::exp(-u)) / 2; }
 

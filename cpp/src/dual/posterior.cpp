@@ -53,15 +53,16 @@ AnswerBlock repeated(const PersonAnswers& answers) {
 // A fixed grid cuts the priors off at its ends, for these draws as for the scores.
 PriorBreaks DualModel::prior_breaks(const ScoreOptions&) const {
   const Scoring& scoring = parameters_.scoring;
-  const Grid grid = make_grid(parameters_, 1, scoring.constant_pdd);
   PriorBreaks breaks{.pdd = {0, scoring.pdd_max.value_or(kInfinity)}};
-  if (scoring.constant_pdd || scoring.quadrature > 0) {
-    breaks.pdd = {grid.variances.values.front(), grid.variances.values.back()};
+  if (scoring.constant_pdd) {
+    breaks.pdd = {parameters_.mean_pdd, parameters_.mean_pdd};
+  } else if (scoring.quadrature > 0) {
+    breaks.pdd = {kLowestVariance, scoring.pdd_max.value_or(kHighestVariance)};
   }
   if (!scoring.trait_nodes.empty()) {
     breaks.location = trait_density(scoring).values;
   } else if (scoring.quadrature > 0) {
-    breaks.location = {grid.traits.values.front(), grid.traits.values.back()};
+    breaks.location = {-kTraitLimit, kTraitLimit};
   }
   return breaks;
 }

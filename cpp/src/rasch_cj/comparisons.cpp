@@ -16,15 +16,18 @@ void sort_into_tiles(std::vector<Arrow>& pairs, Numbers& counts, std::size_t obj
   constexpr int kLeastRangeBits = 11, kRangesBits = 5;
   const int shift = std::max<int>(kLeastRangeBits, std::bit_width(objects >> kRangesBits));
   if (objects >> shift == 0) return;
-  const auto tile = [&](Arrow pair) {
-    return (pair.from >> shift << kRangesBits) + (pair.to >> shift);
+  const auto tile = [&](std::size_t k) {
+    return (pairs[k].from >> shift << kRangesBits) + (pairs[k].to >> shift);
   };
   constexpr std::size_t kTiles = std::size_t{1} << 2 * kRangesBits;
-  if (!counts.empty()) {
-    counting_sort(counts, kTiles,
-                  [&](const double& count) { return tile(pairs[&count - counts.data()]); });
-  }
-  counting_sort(pairs, kTiles, tile);
+  std::vector<Arrow> sorted_pairs(pairs.size());
+  Numbers sorted_counts(counts.size());
+  rank_by_counting(pairs.size(), kTiles, tile, [&](std::size_t k, std::size_t rank) {
+    sorted_pairs[rank] = pairs[k];
+    if (!counts.empty()) sorted_counts[rank] = counts[k];
+  });
+  pairs = std::move(sorted_pairs);
+  counts = std::move(sorted_counts);
 }
 
 }  // namespace

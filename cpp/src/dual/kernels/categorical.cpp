@@ -20,6 +20,7 @@
 
 #include "dual/kernels/moments.hpp"
 #include "dual/kernels/selection.hpp"
+#include "numeric/counting_sort.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/simd.hpp"
 
@@ -154,12 +155,11 @@ class Integrator {
       const double mean = sums(person)[kTrait] / (sums(person)[kMass] + 1e-300);
       start_[person] = static_cast<std::int32_t>(std::floor(mean * kStepsPerTrait + 0.5));
     }
-    const auto [lowest, highest] = std::ranges::minmax(start_);
-    std::vector<std::uint32_t> places(highest - lowest + 2);
-    for (const std::int32_t start : start_) ++places[start - lowest + 1];
-    std::partial_sum(places.begin(), places.end(), places.begin());
-    for (std::size_t person = 0; person < count_; ++person)
-      order_[places[start_[person] - lowest]++] = person;
+    const auto range = std::ranges::minmax(start_);
+    rank_by_counting(
+        count_, range.max - range.min + 1,
+        [&](std::size_t person) { return start_[person] - range.min; },
+        [&](std::size_t person, std::size_t rank) { order_[rank] = person; });
   }
 
   /// Up the tiles with those who start or move up, then down with those who move down.

@@ -153,9 +153,9 @@ def _numbers(cells: list[str]) -> list[float]:
 
 def _is_data(names: list[str], below: list[list[str]]) -> bool:
     """Numbers can name items, if they count the columns or are unlike the answers."""
-    numbers = _numbers(names[1:])
     if names[0].casefold() in EVIDENT_NAMES:
         return False
+    numbers = _numbers(names[1:])
     if not numbers or len(numbers) < _filled([name for name in names[1:] if name != "NA"]):
         return False
     if len(numbers) > 1 and numbers == [numbers[0] + k for k in range(len(numbers))]:
