@@ -8,6 +8,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import ogive
+from ogive.arguments import per_person
+from ogive.data.responses import item_columns
 from tests.samples import ratings, with_ids
 
 TABLE = with_ids(ratings(400, 12))
@@ -25,10 +27,115 @@ def by_identifier(values):
 
 
 FORMS = {
-    "row labels": lambda values: values,
+    "row labels": lambda values: values[::-1],
     "identifiers": by_identifier,
     "mapping": lambda values: by_identifier(values).to_dict(),
 }
+
+
+NUMBERED = TABLE.assign(id=range(1, 401), group=GROUP, age=np.resize([9, 30, 20, 40, 50], 400))
+ADULTS = NUMBERED[NUMBERED["age"] > 18]
+SORTED = NUMBERED.sort_values("age")
+HALVES = [NUMBERED[:150], NUMBERED[150:].reset_index(drop=True)]
+STACKED = pd.concat(HALVES)
+BY_ID = NUMBERED.set_index("id")["group"]
+
+
+def dif(tables, groups):
+    return ogive.fit_rasch_cj(tables, items=list(ratings(400, 12))).dif(groups)
+
+
+@pytest.mark.parametrize(
+    ("tables", "groups"),
+    [
+        (ADULTS, GROUP),
+        (ADULTS, SORTED["group"]),
+        (ADULTS, BY_ID),
+        (ADULTS.set_index("id"), BY_ID[::-1]),
+        (ADULTS, ADULTS["group"].reset_index(drop=True)),
+        (ADULTS.drop(columns="id").reset_index(drop=True), ADULTS["group"]),
+        (NUMBERED[1:], BY_ID.rename_axis("ID")),
+        (NUMBERED[1:], BY_ID.rename_axis("pupil")),
+        (NUMBERED, shuffled(BY_ID.rename_axis(None))),
+        (SORTED.set_index(["id", "age"]), BY_ID),
+        (SORTED.reset_index(drop=True), NUMBERED.set_index(["id", "age"])["group"]),
+        (STACKED, GROUP),
+        (STACKED.sort_values("age"), STACKED.sort_values("age")["group"]),
+        (NUMBERED.sample(400, replace=True, random_state=1), BY_ID),
+        ({"x": HALVES[0], "y": HALVES[1].rename(columns={"id": "ID"})}, GROUP),
+        (dict(zip("xy", HALVES, strict=True)), STACKED["group"]),
+    ],
+)
+def test_a_series_is_paired_where_every_reading_agrees(tables, groups):
+    parts = tables.values() if isinstance(tables, dict) else [tables]
+    expected = dif(tables, [group for part in parts for group in part["group"]])
+    assert_frame_equal(dif(tables, groups), expected)
+
+
+@pytest.mark.parametrize(
+    ("table", "groups", "cause"),
+    [
+        (ADULTS.reset_index(drop=True), GROUP, "400 values for 320 persons"),
+        (NUMBERED[:300].set_index("id"), GROUP, "400 values for 300 persons"),
+        (NUMBERED[:300].set_index("id"), SORTED["group"], "labels are unclear"),
+        (SORTED, GROUP, "pair them differently"),
+        (SORTED.drop(columns="id").reset_index(drop=True), SORTED["group"], "them differently"),
+        (NUMBERED.sample(400, replace=True, random_state=1), GROUP, "pair them differently"),
+        (NUMBERED[1:], BY_ID.rename_axis(None), "in two ways"),
+        (STACKED.sort_values("age"), STACKED["group"], "pair them differently"),
+        (NUMBERED, pd.concat([BY_ID, BY_ID[:1]]), "labels repeat '1'"),
+        (NUMBERED, BY_ID.rename("P{}".format).rename_axis(None), "there is no '1'"),
+        (NUMBERED.assign(id=BY_ID.index.map("{:03}".format)), BY_ID, "'001' is written as '1'"),
+        (SORTED, SORTED["group"].to_dict(), "seem to be row numbers"),
+    ],
+)
+def test_a_series_that_could_pair_in_another_way_is_refused(table, groups, cause):
+    with pytest.raises(ogive.InputError, match=f"groups cannot be paired.*{cause}.*give a list"):
+        dif(table, groups)
+
+
+def reshaped(table, random):
+    """Perhaps sorted, perhaps filtered, with its row labels intact."""
+    if random.random() < 0.5:
+        table = table.sample(frac=1, random_state=random)
+    return [table, table[1:], table[:-1], table[random.random(len(table)) < 0.8]][
+        random.integers(4)
+    ]
+
+
+@pytest.mark.parametrize("identifiers", [range(40), range(1, 41), [f"S{k}" for k in range(40)]])
+def test_no_ordinary_handling_of_frames_mispairs_a_series(identifiers):
+    random, paired = np.random.default_rng(0), 0
+    whole = pd.DataFrame({"id": identifiers, "own": np.arange(40.0)})
+    for _ in range(600):
+        table = reshaped(whole, random)
+        by_position = random.random() < 0.5
+        source = table if by_position else reshaped(whole, random)
+        if len(source) == len(table) and set(source.index) != set(table.index):
+            continue  # other rows of the same number look just like the same rows, relabelled
+        # Resetting or replacing an index is safe only while the two stay in step.
+        forms = [lambda own: own, lambda own: own.reset_index(drop=True)][: 1 + by_position]
+        frame = forms[random.integers(len(forms))](table)
+        series = forms[random.integers(len(forms))](source)
+        if random.random() < 0.3:
+            frame = frame.drop(columns="id")
+        elif random.random() < 0.5:
+            series = series.set_index("id")
+            frame = frame.set_index("id") if random.random() < 0.5 else frame
+        try:
+            found = per_person("groups", series["own"], item_columns(frame).persons)
+        except ogive.InputError:
+            continue
+        paired += 1
+        expected = table["own"].where(table["own"].isin(source["own"]))
+        np.testing.assert_array_equal(found, expected, f"{frame}\n{series}")
+    assert paired > 300
+
+
+def test_persons_who_are_absent_from_a_series_by_identifier_are_blank():
+    assert_frame_equal(
+        dif(NUMBERED[:390], BY_ID[10:]), dif(NUMBERED[:390], [None] * 10 + [*GROUP[10:390]])
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -71,6 +178,21 @@ def test_two_fits_are_compared_person_by_person(reordered):
     assert ogive.sdt.person_correlations({"a": first, "b": second})["r"][0] == pytest.approx(1)
 
 
+def test_fits_are_compared_on_the_persons_whom_they_share():
+    first, second = ogive.fit_sdt(ANSWERS[:390], 4), ogive.fit_sdt(shuffled(ANSWERS[20:]), 4)
+    both = first.persons.merge(second.persons, on="person")[["location_x", "location_y"]].dropna()
+    found = ogive.sdt.person_correlations({"a": first, "b": second}).iloc[0]
+    assert (found["n"], found["r"]) == pytest.approx((len(both), both.corr().iloc[0, 1]))
+
+
+def test_repeated_identifiers_do_not_hide_another_order():
+    table = ANSWERS.assign(id=np.arange(400) // 2)
+    first, swapped = ogive.fit_sdt(table, 4), ogive.fit_sdt(table.iloc[np.arange(400) ^ 1], 4)
+    assert ogive.sdt.method_agreement(first, first).loc["persons", "mean_abs_diff"] == 0
+    with pytest.raises(ogive.InputError, match="identifiers are repeated"):
+        ogive.sdt.method_agreement(first, swapped)
+
+
 def test_fits_to_other_persons_are_not_compared():
     fits = {"a": ogive.fit_sdt(ANSWERS[:200], 4), "b": ogive.fit_sdt(ANSWERS[200:], 4)}
     with pytest.raises(ogive.InputError, match="cannot be paired"):
@@ -109,9 +231,11 @@ def test_labels_match_as_text_and_not_in_part():
     fit = ogive.fit_rasch_cj(TABLE.assign(id=list(map(str, range(1000, 1400)))))
     groups = shuffled(GROUP.set_axis(range(1000, 1400)))
     assert_frame_equal(fit.dif(groups), fit.dif(GROUP))
-    with pytest.raises(ogive.InputError, match="some of the persons' labels, but not '1007'"):
+    with pytest.raises(ogive.InputError, match="there is no '1007'"):
         fit.dif(groups.rename({1007: 7001}))
-    with pytest.raises(ogive.InputError, match=r"lists '0', '1', .* but the persons are '1000'"):
+    with pytest.raises(
+        ogive.InputError, match=r"labels are '0', '1', .* but the persons are '1000'"
+    ):
         fit.dif(GROUP.to_dict())
 
 
@@ -121,12 +245,11 @@ def test_a_key_by_item_number_with_one_wrong_label_is_refused():
         ogive.fit_sdt(table, 4, key=pd.Series(4, [6, 5, 4, 3, 2, 11]))
 
 
+@pytest.mark.parametrize("name", ["id", "subject"])
 @pytest.mark.parametrize(
     "are_indexed", [(False, False), (False, True), (True, False), (True, True)]
 )
-def test_trials_that_name_other_persons_are_refused(are_indexed):
-    name = "id" if are_indexed[0] else "subject"
-
+def test_trials_that_name_other_persons_are_refused(name, are_indexed):
     def fit(trials):
         named = (own.assign(**{name: own.index + 100}) for own in (ratings(40) - 1, trials))
         right, trials = (
@@ -137,7 +260,7 @@ def test_trials_that_name_other_persons_are_refused(are_indexed):
 
     trials = ratings(40, seed=1) + 3
     assert fit(trials).converged
-    with pytest.raises(ogive.InputError, match="different persons, or in another order"):
+    with pytest.raises(ogive.InputError, match="trials cannot be paired"):
         fit(trials[::-1])
 
 
@@ -154,6 +277,21 @@ def test_judged_persons_keep_their_row_labels(absent):
     fit = ogive.fit_rasch_cj(table, data.comparisons, objects="persons", anchors=data.anchors)
     assert len(fit.persons) == 100
     assert table.assign(found=fit.persons["person"])["found"].tolist() == table["id"].tolist()
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_judged_persons_keep_their_integers(is_indexed):
+    data = ogive.rasch_cj.simulate(100, 15, objects="persons", n_comparisons=1500, seed=1)
+    numbers = dict(zip(data.persons["person"], range(1, 101), strict=True))
+    sides = data.comparisons[["object_a", "object_b", "winner"]].map(numbers.get)
+    table = data.responses.reset_index(drop=True).assign(id=range(1, 101))
+    table = table.set_index("id") if is_indexed else table
+    fit = ogive.fit_rasch_cj(table[5:], sides, objects="persons", anchors=data.anchors)
+    assert sorted(fit.persons["person"]) == list(range(1, 101))
+    assert fit.invariance.persons["person"].isin(fit.persons["person"]).all()
+    assert fit.persons.index.dtype == np.int64
+    joined = table.join(fit.persons)["person"]
+    assert joined.dropna().tolist() == list(range(1 if is_indexed else 6, 101))
 
 
 def test_a_named_index_identifies_even_if_it_counts_from_zero():

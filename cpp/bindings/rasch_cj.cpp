@@ -1,7 +1,5 @@
 #include "ogive/rasch_cj.hpp"
 
-#include <algorithm>
-
 #include "convert.hpp"
 
 namespace ogive::bindings {
@@ -69,9 +67,13 @@ std::shared_ptr<Fit> fit_tables(std::vector<TestTuple> tests,
 void bind_rasch_cj(py::module_ module) {
   using Texts = std::vector<std::string>;
   py::class_<Anchor>(module, "Anchor")
-      .def_property_readonly("lowest_code", [](const Anchor& anchor) {
-        return anchor.codes.empty() ? 0
-                                    : std::ranges::min(anchor.codes, {}, &ScoredCode::code).code;
+      .def_readonly("item", &Anchor::item)
+      .def_property_readonly("used_codes", [](const Anchor& anchor) {
+        std::vector<double> codes;
+        for (const ScoredCode& entry : codes_of(anchor)) {
+          if (entry.score >= 0) codes.push_back(entry.code);
+        }
+        return codes;
       });
   module.def("anchors_from_table", [](const Texts& items, const Array<double>& k,
                                       const Array<double>& tau, const Texts& tests) {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ogive.data import pairing
 from ogive.data.labels import MISSING_SPELLINGS, answer_key
 from ogive.data.persons import Persons, text_index
 from ogive.data.tables import as_series, distinct_values, is_count, is_polars, label_text
@@ -88,60 +89,29 @@ def numbers_per_item(
 
 
 def per_person(name: str, value: Any, persons: Persons) -> "pd.Series[Any]":
-    """From a value per row, or a mapping by identifier. A series aligns on its index if it can."""
+    """From a value per row, a series, or a mapping by identifier. Absent persons get a blank."""
     if is_single(value) or (not isinstance(value, Mapping) and np.ndim(value) != 1):
-        raise InputError(f"{name} is {value!r:.80}. Give a value per person.")
+        given = repr(value)[:80] if is_single(value) else f"a {type(value).__name__}"
+        raise InputError(f"{name} is {given}. Give one column or list, with a value per person.")
+    refuse = pairing.refusal(
+        f"{name} cannot be paired with the persons",
+        "Label it as the persons are, or give a list with a value per row, in their order.",
+    )
     if isinstance(value, Mapping):
-        return _by_label(name, pd.Series(list(value.values()), text_index(value)), persons)
-    if isinstance(value, pd.Series) and (aligned := _aligned(name, value, persons)) is not None:
-        return aligned
+        rows = pairing.look_up(text_index(persons.labels()), text_index(value), refuse)
+        if (rows < 0).any() and set(value) >= set(range(len(persons))):
+            refuse("its keys count from 0, and seem to be row numbers")
+        value = list(value.values())
+    elif isinstance(value, pd.Series):
+        rows = pairing.pair(persons, Persons(value.index, is_indexed=True), refuse)
+    elif len(value) == len(persons):
+        rows = None
+    else:
+        raise InputError(
+            f"{name} has {len(value)} values for {len(persons)} persons. Give one each."
+        )
     values = as_series(value if is_polars(value) or hasattr(value, "dtype") else list(value))
-    if len(values) != len(persons):
-        raise InputError(
-            f"{name} has {len(values)} values for {len(persons)} persons. Give one each."
-        )
-    return values
-
-
-def _by_label(name: str, values: "pd.Series[Any]", persons: Persons) -> "pd.Series[Any]":
-    """Persons who are not listed get a blank."""
-    labels = text_index(persons.labels())
-    if not labels.isin(values.index).any():
-        raise InputError(
-            f"{name} lists {quoted(values.index, 3)}, but the persons are {quoted(labels, 3)}. Use "
-            "their labels, or give a list with a value per row."
-        )
-    return values[~values.index.duplicated(keep="last")].reindex(labels)
-
-
-def _aligned(name: str, values: "pd.Series[Any]", persons: Persons) -> "pd.Series[Any] | None":
-    """Matched by identifier or row label; nothing if the labels say no more than the position."""
-    index, identifiers = values.index, persons.identifiers
-    is_by_identifier = identifiers is not None and index.name == identifiers.name
-    if not is_by_identifier and persons.is_indexed and index.equals(persons.index):
-        return None
-    if not (own := text_index(index)).is_unique:
-        return None
-    if is_by_identifier:
-        return _by_label(name, values.set_axis(own), persons)
-    keys = []
-    if persons.is_indexed and (persons.index.is_unique or len(values) != len(persons)):
-        keys.append(persons.index)
-    if (identifiers is not None or not persons.has_labels) and not is_count(index):
-        keys.append(pd.Index(persons.labels()))
-    unmatched = None
-    for key in keys:
-        rows = own.get_indexer(labels := text_index(key))
-        if (rows >= 0).all():
-            return values.iloc[rows]
-        if (rows >= 0).any() and not is_count(key) and not is_count(index):
-            unmatched = labels[rows < 0]
-    if unmatched is not None:
-        raise InputError(
-            f"{name} has some of the persons' labels, but not {quoted(unmatched, 3)}. Label it as "
-            "the responses are, or give a list with a value per row."
-        )
-    return None
+    return values if rows is None else values.reset_index(drop=True).reindex(rows)
 
 
 def numbered_groups(values: "pd.Series[Any]") -> tuple[NDArray[np.int32], list[str]]:

@@ -53,6 +53,33 @@ def test_a_repeated_end_code_is_stray_beyond_one_unused_code(top, code):
     assert ogive.fit_dual(table, scale=(-1, 9)).converged
 
 
+@pytest.mark.parametrize(
+    ("top", "codes"), [(5, [7, 8, 9]), (6, [8, 9]), (5, [-1, -2]), (5, [-1, -2, -3])]
+)
+def test_so_is_a_run_of_end_codes(top, codes):
+    table = ogive.dual.simulate(300, 6, n_categories=top, locations=0, seed=1).responses
+    table.iloc[2:14, 1] = np.resize(codes, 12)
+    for fit in FITS:
+        with pytest.raises(ogive.InputError, match=r"in row 3, item 'I2'.*na_codes"):
+            fit(table)
+        assert fit(table, na_codes=codes).converged
+
+
+def test_minus_one_is_stray_on_a_slider():
+    table = ogive.dual.simulate(300, 6, "continuous", seed=1).responses
+    table = (table.rank(pct=True) * 100).round()
+    table.iloc[2:20:6, 1] = -1
+    with pytest.raises(ogive.InputError, match=r"value -1 in row 3, item 'I2'.*na_codes"):
+        ogive.fit_dual(table)
+    assert ogive.fit_dual(table.mask(table < 0) - 1.5).converged
+
+
+def test_a_scale_without_its_middle_is_not_stray():
+    table = ogive.dual.simulate(300, 6, n_categories=8, locations=-1, seed=1).responses
+    assert ogive.fit_dual(table + (table > 4)).converged
+    assert ogive.fit_dual(table + (table > 4) - 5).converged
+
+
 @pytest.mark.parametrize("codes", [[1, 3, 5, 7, 9], [-2, -1, 1, 2, 3], [1, 2, 3, 4, 6]])
 def test_other_single_gaps_are_not_stray(codes):
     assert ogive.fit_dual(ratings().map(lambda code: codes[code - 1])).converged
@@ -107,6 +134,30 @@ def test_a_list_of_categories_takes_the_anchors_codes(is_worded):
     if is_worded:
         with pytest.raises(ogive.InputError, match="'Always' the code 1, but the anchor"):
             ogive.fit_rasch_cj(worded(later), anchors=anchors, categories=WORDS[::-1])
+
+
+@pytest.mark.parametrize("categories", [[0, 2, 4, 6, 8], WORDS])
+def test_a_list_of_categories_takes_spaced_codes_too(categories):
+    anchors = ogive.fit_rasch_cj(2 * ratings() - 2)
+    later = ratings(seed=1).rename(columns={"Q1": "new"})
+    table = later.map(lambda code: categories[code - 1])
+    found = ogive.fit_rasch_cj(table, anchors=anchors, categories=categories)
+    assert_frame_equal(found.persons, ogive.fit_rasch_cj(2 * later - 2, anchors=anchors).persons)
+
+
+def test_a_list_of_categories_overlooks_anchors_on_another_scale():
+    anchors = ogive.fit_rasch_cj(ratings().assign(Q1=(ratings()["Q1"] > 2).astype(int)))
+    later = ratings(seed=1).drop(columns="Q1")
+    found = ogive.fit_rasch_cj(worded(later), anchors=anchors, categories=WORDS)
+    assert_frame_equal(found.persons, ogive.fit_rasch_cj(later, anchors=anchors).persons)
+
+
+def test_categories_may_be_a_series_by_answer_but_need_codes():
+    codes = pd.Series(range(1, 6), WORDS)
+    found = ogive.fit_dual(worded(ratings()), categories=codes[::-1])
+    assert_frame_equal(found.items, ogive.fit_dual(ratings()).items)
+    with pytest.raises(ogive.InputError, match=r"'Unsure' one entry.*na_codes"):
+        ogive.fit_dual(worded(ratings()), categories={**codes, "Unsure": None})
 
 
 def test_scoring_warns_of_none_too():

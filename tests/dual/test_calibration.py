@@ -171,7 +171,7 @@ def test_moderation_against_least_squares():
     x, v, y = fit.persons["location"], fit.persons["pdd"], data.persons["location"]
     design = np.column_stack([np.ones(300), x, v, x * v])
     without, with_product = (np.linalg.lstsq(design[:, :k], y, rcond=None)[1][0] for k in (3, 4))
-    result = fit.moderation(criterion=y[::-1])
+    result = fit.moderation(criterion=y.set_axis(fit.persons["person"])[::-1])
     assert result["f"] == pytest.approx((without - with_product) / (with_product / 296))
     assert result["p"] == pytest.approx(stats.f.sf(result["f"], 1, 296))
 

@@ -142,7 +142,7 @@ def test_groups_in_every_form():
     for responses, groups in [
         (SCORED.assign(cohort=COHORT), "cohort"),
         (pl.from_pandas(SCORED), pl.Series(COHORT)),
-        (SCORED, pd.Series(COHORT)[::-1]),
+        (SCORED.rename_axis("row"), pd.Series(COHORT).rename_axis("row")[::-1]),
         (twin.as_long(SCORED), dict(enumerate(COHORT))),
         (SCORED.assign(id=SCORED.index[::-1]), pd.Series(COHORT[::-1]).rename_axis("id")),
     ]:

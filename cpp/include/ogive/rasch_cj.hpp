@@ -140,6 +140,8 @@ OGIVE_API std::vector<Anchor> anchors_from_table(std::span<const std::string> it
                                                  std::span<const double> k,
                                                  std::span<const double> tau,
                                                  std::span<const std::string> tests = {});
+/// An anchor's own codes, or else 0, 1, ... as its scores.
+OGIVE_API std::vector<ScoredCode> codes_of(const Anchor& anchor);
 /// A bank's calibrated items, with their category maps, as anchors for one test or for all.
 OGIVE_API std::vector<Anchor> anchors_from_bank(const Bank& bank, const std::string& test = {});
 

@@ -30,6 +30,12 @@ struct Split {
 
 double range_of(Values values) { return values.back().value - values.front().value; }
 
+std::size_t answers_in(Values values) {
+  std::size_t answers = 0;
+  for (const ValueCount& value : values) answers += value.count;
+  return answers;
+}
+
 bool repeats(const ValueCount& value) { return value.count > 1; }
 
 template <class Value>
@@ -81,31 +87,38 @@ double step_of(Values values) {
 /// Whether the values outside a run are the thinning tail of counts, or of answers heaped on round
 /// numbers: there are several, they are not rare, and each is within the range of those before it.
 bool is_tail(const Tally& tally, const Split& split) {
-  std::size_t answers = 0, plain = 0;
-  for (const ValueCount& value : split.outside) {
-    answers += value.count;
-    plain += !looks_like_code(value, split.bulk);
-  }
+  std::size_t plain = 0;
+  for (const ValueCount& value : split.outside) plain += !looks_like_code(value, split.bulk);
   const std::size_t first = split.bulk.data() - tally.values.data();
-  return split.outside.size() >= 3 && plain >= 2 && 50 * answers >= tally.answers &&
+  return split.outside.size() >= 3 && plain >= 2 &&
+         50 * answers_in(split.outside) >= tally.answers &&
          grow(tally.values, first, first + split.bulk.size() - 1, 1).outside.empty();
 }
 
-/// A repeated 9 above ratings that end at 7, or −1 below ratings that start at 1, needs only one
-/// unused code to give it away.
+/// Whether a run of values one unused code away from the `ratings` holds missing codes. Several
+/// could be the other half of a scale, unless they are rarer and clearly fewer.
+bool are_end_codes(Values codes, Values ratings) {
+  if (ratings.size() < 3 || std::ranges::min(codes, {}, &ValueCount::count).count < 3) return false;
+  return codes.size() == 1 ||
+         (codes.size() + 2 <= ratings.size() && 3 * answers_in(codes) < answers_in(ratings));
+}
+
+/// Repeated codes that count down from 9 or from −1 need only one unused code to give them away.
 void set_aside_end_codes(Split& split) {
   Values& bulk = split.bulk;
-  const auto is_code = [&](const ValueCount& end, double code, const ValueCount& neighbour) {
-    return end.value == code && end.count > 2 && std::abs(neighbour.value - code) == 2;
+  const auto is_gap = [](const ValueCount& a, const ValueCount& b) {
+    return b.value > a.value + 1;
   };
-  if (bulk.size() > 3 && is_code(bulk.front(), -1, bulk[1])) {
-    split.outside.push_back(bulk.front());
-    bulk = bulk.subspan(1);
-  }
-  if (bulk.size() > 3 && is_code(bulk.back(), 9, bulk[bulk.size() - 2])) {
-    split.outside.push_back(bulk.back());
-    bulk = bulk.first(bulk.size() - 1);
-  }
+  const auto set_aside = [&](Values codes, Values ratings) {
+    if (!are_end_codes(codes, ratings)) return;
+    split.outside.insert(split.outside.end(), codes.begin(), codes.end());
+    bulk = ratings;
+  };
+  const std::size_t low = std::ranges::adjacent_find(bulk, is_gap) - bulk.begin() + 1;
+  if (low < bulk.size() && bulk[low - 1].value == -1) set_aside(bulk.first(low), bulk.subspan(low));
+  std::size_t high = bulk.size() - 1;
+  while (high > 0 && !is_gap(bulk[high - 1], bulk[high])) --high;
+  if (bulk.back().value == 9) set_aside(bulk.subspan(high), bulk.first(high));
   std::ranges::sort(split.outside, {}, &ValueCount::value);
 }
 
@@ -137,11 +150,15 @@ std::optional<Split> split_categories(const Tally& tally) {
 /// Outliers are real answers. A value is stray if it lies twice the range away and repeats or looks
 /// like a code, or half the range away and does both. The ends of a 0 to 100 slider never are.
 Split split_continuous(Values values) {
-  // Codes such as −9 lie close to a scale from 0 to 100, but they are its only negative values.
+  // Codes such as −9 and −1 lie close to a scale from 0 to 100, but they are its only negative
+  // values.
   const Values negative(values.begin(),
                         std::ranges::lower_bound(values, 0, {}, &ValueCount::value));
+  const auto is_code = [top = values.back().value](const ValueCount& value) {
+    return is_customary_code(value) || (value.value == -1 && top >= 90 && top <= 100);
+  };
   if (values.size() > negative.size() + kFewValues && std::ranges::any_of(negative, repeats) &&
-      std::ranges::all_of(negative, is_customary_code)) {
+      std::ranges::all_of(negative, is_code)) {
     return {values, negative.size(), values.size() - 1};
   }
   const std::size_t outer = std::min<std::size_t>(8, values.size() / 4);

@@ -24,8 +24,6 @@ class AnchorIndex {
   std::unordered_multimap<std::string, const Anchor*> by_item_;
 };
 
-/// An anchor's own codes, or else 0, 1, ... as its scores.
-std::vector<ScoredCode> codes_of(const Anchor& anchor);
 Coding coding_of(std::span<const ScoredCode> codes);
 
 }  // namespace ogive::rasch_cj

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_list_like
 
 from ogive.data.tables import Column, declared_order, distinct_values, is_polars, label_text
 from ogive.errors import InputError, quoted
@@ -89,7 +90,9 @@ def labels_by_item(
     """The `categories` argument for each item. A plain list is coded from `first_code` upwards."""
     if categories is None:
         return [{} for _ in items]
-    if not isinstance(categories, Mapping) or all(np.isscalar(v) for v in categories.values()):
+    if isinstance(categories, pd.Series) and categories.index.dtype.kind not in "iu":
+        categories = categories.to_dict()
+    if not isinstance(categories, Mapping) or not any(map(is_list_like, categories.values())):
         return [_labels(categories, first_code)] * len(items)
     by_item = {label_text(item): _labels(own, first_code) for item, own in categories.items()}
     if unknown := sorted(by_item.keys() - set(items)):
@@ -120,7 +123,10 @@ def _labels(categories: Categories, first_code: int) -> Labels:
     for label, code in pairs:
         key, number = answer_key(label), answer_key(code)
         if key in seen or not isinstance(number, float):
-            raise InputError(f"In categories, give '{label}' one entry, with a numeric code.")
+            raise InputError(
+                f"In categories, give '{label}' one entry, with a numeric code; or if it means "
+                "missing, list it in na_codes instead."
+            )
         seen.add(key)
         # Arrays hold truth values as numbers.
         labels[label_text(key if isinstance(label, bool | np.bool_) else label)] = number

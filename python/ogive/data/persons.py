@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ogive.data.tables import Table, as_series, is_count, label_text
 from ogive.errors import InputError
@@ -38,6 +37,10 @@ class Persons:
     def has_labels(self) -> bool:
         return self.identifiers is not None or not is_count(self.index)
 
+    @property
+    def has_integer_labels(self) -> bool:
+        return self.has_labels and self.labels().dtype.kind in "iu"
+
     @staticmethod
     def joined(parts: Sequence["Persons"]) -> "Persons":
         """The rows of several tables, one after another."""
@@ -45,26 +48,9 @@ class Persons:
             return parts[0]
         known = [part.identifiers for part in parts if part.identifiers is not None]
         identifiers = pd.concat(known) if len(known) == len(parts) else None
-        if all(is_count(part.index) for part in parts):
+        if not all(part.is_indexed for part in parts):
             return Persons(pd.RangeIndex(sum(map(len, parts))), identifiers)
-        index = parts[0].index.append([part.index for part in parts[1:]])
-        return Persons(index, identifiers, all(part.is_indexed for part in parts))
-
-    def rows_of(self, others: "Persons") -> NDArray[np.intp] | None:
-        """Where each of the `others` stands here; nothing unless they are clearly the same."""
-        are_labelled = self.has_labels and others.has_labels
-        keys = [(text_index(self.labels()), text_index(others.labels()))] if are_labelled else []
-        are_identified = self.identifiers is not None and others.identifiers is not None
-        if self.is_indexed and others.is_indexed and not are_identified:
-            keys.append((self.index, others.index))
-        for own, theirs in keys:
-            if own.equals(theirs):
-                return np.arange(len(own))
-            if is_reordered(own, theirs):
-                # A count may be the labels from before a sort, or have replaced them after it.
-                is_clear = all(key.is_unique and not is_count(key) for key in (own, theirs))
-                return own.get_indexer(theirs) if is_clear else None
-        return np.arange(len(self)) if not are_labelled and len(self) == len(others) else None
+        return Persons(parts[0].index.append([part.index for part in parts[1:]]), identifiers, True)
 
     def label(self, row: int) -> str:
         """For messages, where there are labels."""
@@ -83,22 +69,6 @@ class Persons:
 def text_index(labels: Iterable[object]) -> pd.Index:
     """Labels are compared as text, since files give as text what frames hold as numbers."""
     return pd.Index(list(map(label_text, labels)), dtype=object)
-
-
-def is_reordered(labels: pd.Index, others: pd.Index) -> bool:
-    return not labels.equals(others) and set(labels) == set(others)
-
-
-def refuse_reordered(id: object, *tables: object) -> None:
-    """pandas would pair the two by label, and ogive by position. Other tables have no labels."""
-    indexes = [table.index for table in tables if isinstance(table, pd.DataFrame)]
-    if not isinstance(id, pd.Series) or len(indexes) < len(tables):
-        return
-    joined = indexes[0].append(indexes[1:])
-    if len(id) == len(joined) and is_reordered(id.index, joined):
-        raise InputError(
-            "id has the table's row labels in another order. Sort both alike, or give a list."
-        )
 
 
 def identify(table: Table, id: object, items: set[int]) -> tuple[Persons, list[int], list[str]]:

@@ -24,7 +24,8 @@ from ogive.data.labels import (
     ordered_labels,
 )
 from ogive.data.long import LongResponses
-from ogive.data.persons import Persons, identify, refuse_reordered
+from ogive.data.pairing import refuse_reordered
+from ogive.data.persons import Persons, identify
 from ogive.data.tables import (
     Column,
     Table,

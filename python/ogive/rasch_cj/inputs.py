@@ -10,9 +10,9 @@ import pandas as pd
 
 from ogive import _core
 from ogive.bank import Bank
-from ogive.data.labels import Categories, Labels, MissingCodes, answer_key, labels_by_item
+from ogive.data.labels import Categories, Labels, Listed, MissingCodes, answer_key, labels_by_item
 from ogive.data.long import LongResponses
-from ogive.data.persons import refuse_reordered
+from ogive.data.pairing import refuse_reordered
 from ogive.data.responses import ItemColumns, Responses, item_columns
 from ogive.data.tables import Table, TableLike, as_table, label_text
 from ogive.errors import InputError, quoted
@@ -48,10 +48,24 @@ class Anchors:
             self.core += anchors
         return self
 
-    def first_code(self) -> int:
-        """Where their codes start, and so a list of categories beside them."""
-        codes = [code for labels in self.labels.values() for code in labels.values()]
-        return int(min(codes + [anchor.lowest_code for anchor in self.core]))
+    def recoded(self, declared: dict[str, Labels]) -> dict[str, Labels]:
+        """A list of categories takes the codes of the nearest anchor that has as many."""
+        scales = {
+            anchor.item: sorted({*anchor.used_codes, *self.labels.get(anchor.item, {}).values()})
+            for anchor in self.core
+        }
+        pooled = sorted(set().union(*scales.values()))
+        in_use = [scales[item] for item in declared if item in scales]
+        by_size = {len(scale): scale for scale in reversed([*in_use, *scales.values(), pooled])}
+
+        def coded(item: str, labels: Labels) -> Labels:
+            if not pooled or not isinstance(labels, Listed):
+                return labels
+            if len(codes := scales.get(item, [])) != len(labels):
+                codes = by_size.get(len(labels)) or [pooled[0] + k for k in range(len(labels))]
+            return Listed(zip(labels, codes, strict=True))
+
+        return {item: coded(item, labels) for item, labels in declared.items()}
 
     def reading(self, item: str, declared: Labels) -> Labels:
         """The declared categories, which may add to the anchor's but not contradict them."""
@@ -100,8 +114,8 @@ def read_tests(
     names = list(dict.fromkeys(item for columns in chosen.values() for item in columns.items))
     own, known = MissingCodes.declared(na_codes), MissingCodes.declared(anchors.missing)
     missing = MissingCodes(tuple({*own.numbers, *known.numbers}), own.texts | known.texts)
-    first_code = anchors.first_code() if anchors.core else int(0 in own.numbers)
-    declared = dict(zip(names, labels_by_item(categories, names, first_code), strict=True))
+    labels = labels_by_item(categories, names, first_code=int(0 in own.numbers))
+    declared = anchors.recoded(dict(zip(names, labels, strict=True)))
     return {
         name: columns.checked(
             [anchors.reading(item, declared[item]) for item in columns.items],

@@ -1,6 +1,7 @@
 """The result of a Rasch calibration."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ _INFLATED = (
 class Invariance:
     """Whether the frames agree. What a mode does not test is None."""
 
-    def __init__(self, core: Any, mode: str, threads: int) -> None:
-        self._core, self._mode, self._threads = core, mode, threads
+    def __init__(self, core: Any, mode: str, read: Callable[[str], pd.DataFrame]) -> None:
+        self._core, self._mode, self._read = core, mode, read
 
     @property
     def n_contrasts(self) -> int:
@@ -53,7 +54,7 @@ class Invariance:
         return self._table("contrasts", "persons")
 
     def _table(self, name: str, mode: str) -> pd.DataFrame | None:
-        return _frame(self._core.table(name, self._threads)) if mode == self._mode else None
+        return self._read(name) if mode == self._mode else None
 
 
 class RaschFit(Fit):
@@ -103,7 +104,9 @@ class RaschFit(Fit):
         self.is_adaptive: bool = overview.is_adaptive
         self.has_classes: bool = overview.has_classes
         self._is_corrected: bool = overview.is_corrected
-        self.invariance = Invariance(core, mode, threads)
+        are_integers = [test.persons.has_integer_labels for test in tests.values()]
+        self._read = partial(_read_table, core, threads, bool(tests) and all(are_integers))
+        self.invariance = Invariance(core, mode, self._read)
         super().__init__([*notes, *overview.notes], overview.failure or None)
 
     @property
@@ -126,10 +129,8 @@ class RaschFit(Fit):
             for frame in ("comparisons", "rankings"):
                 if table[frame].any() and table[f"location_{frame}"].isna().all():
                     self._add_notes([_UNPLACED.format(frame)])
-            if None in self._tests and not is_count(index := self._tests[None].persons.index):
-                # Those who were only judged come last, and have no row to be labelled by.
-                others = table["person"].iloc[len(index) :]
-                table.index = index.append(pd.Index(others.array)) if len(others) else index
+            if None in self._tests and not is_count(self._tests[None].persons.index):
+                table.index = _extended_index(self._tests[None].persons, table["person"])
             return table
         columns = self._core.table("persons", self._threads)
         if None in self._tests:
@@ -274,7 +275,7 @@ class RaschFit(Fit):
         return bank_with_codes(core, [labels[item] for item in core.item_names], tests[0].missing)
 
     def _table(self, name: str) -> pd.DataFrame:
-        return self._without_lone_test(_frame(self._core.table(name, self._threads)))
+        return self._without_lone_test(self._read(name))
 
     def _without_lone_test(self, table: pd.DataFrame) -> pd.DataFrame:
         if not self._has_named_tests and "test" in table:
@@ -285,6 +286,23 @@ class RaschFit(Fit):
         values = self._core.covariance(of, self._threads)
         names = pd.Index(labels()).rename(None)
         return pd.DataFrame(values, names, names, copy=False)
+
+
+def _read_table(core: Any, threads: int, has_integer_labels: bool, name: str) -> pd.DataFrame:
+    """The core knows persons by text, so integers are restored for joining with the input."""
+    table = _frame(core.table(name, threads))
+    labels = table.get("person") if has_integer_labels else None
+    if labels is not None and labels.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
+        table["person"] = labels.astype(np.int64)
+    return table
+
+
+def _extended_index(persons: Persons, labels: "pd.Series[Any]") -> pd.Index:
+    """Those who were only judged come last. Beside row numbers they count down from −1."""
+    index, others = persons.index, pd.Index(labels.iloc[len(persons) :].array)
+    if persons.identifiers is not None and index.dtype.kind in "iu":
+        others = pd.Index(min(index.min(), 0) - 1 - np.arange(len(others)))
+    return index.append(others.rename(index.name)) if len(others) else index
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ogive import _core
 from ogive.arguments import is_single, numbered_groups, per_item, per_person
+from ogive.data.pairing import pair, refusal
 from ogive.data.responses import item_columns
 from ogive.data.tables import TableLike, label_text
 from ogive.errors import InputError, quoted
@@ -180,12 +181,14 @@ def rasch_comparison(fit: SdtFit, sets: Any = "all") -> RaschComparison:
 
 def _beside(first: SdtFit, fit: SdtFit) -> Any:
     """The fit's person locations, in the order of the first fit's persons."""
-    if (rows := fit._persons.rows_of(first._persons)) is None:
-        raise InputError(
-            "The fits' persons cannot be paired. Give fits to the same persons, in the same order "
-            "or each with an identifier of their own."
-        )
-    return fit.persons["location"].to_numpy()[rows]
+    refuse = refusal(
+        "The fits' persons cannot be paired",
+        "Give fits to the same rows, or to persons who each have an identifier of their own.",
+    )
+    rows = pair(first._persons, fit._persons, refuse)
+    if pd.Index(rows[rows >= 0]).has_duplicates:
+        refuse("the first fit repeats a person")
+    return np.append(fit.persons["location"], np.nan)[rows]
 
 
 def _compare(x: ArrayLike, y: ArrayLike) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from ogive.arguments import is_by_name, is_single, numbers_per_item
 from ogive.bank import Bank
 from ogive.data.labels import MissingCodes
 from ogive.data.long import LongResponses
+from ogive.data.pairing import pair, refusal
 from ogive.data.responses import ItemColumns, item_columns
 from ogive.data.tables import TableLike, as_table
-from ogive.errors import InputError, warn
+from ogive.errors import warn
 from ogive.options import thread_count
 from ogive.scoring_arguments import score_options
 from ogive.sdt.result import person_frame
@@ -56,17 +57,16 @@ def core_trials(trials: Any, responses: ItemColumns, missing: MissingCodes) -> A
     theirs, id = responses.persons, None
     if not isinstance(trials, LongResponses):
         trials = as_table(trials, "trials")
-        if theirs.identifiers is not None and trials.find(theirs.identifiers.name) is not None:
-            id = theirs.identifiers.name
+        name = (theirs.index if theirs.identifiers is None else theirs.identifiers).name
+        id = None if name is None or trials.find(name) is None else name
     by_name = responses.named and (isinstance(trials, LongResponses) or trials.named)
     columns = item_columns(trials, id=id, items=items if by_name else None, what="trials")
-    matched = columns.persons.rows_of(theirs)
+    refuse = refusal("trials cannot be paired with the responses", "Give both the same rows.")
     # The core names both sizes where they differ.
-    if len(columns.persons) == rows and (matched is None or (np.diff(matched) != 1).any()):
-        raise InputError(
-            "trials and the responses list different persons, or in another order. "
-            "Give the same rows in both."
-        )
+    if len(columns.persons) == rows:
+        moved = np.flatnonzero(pair(theirs, columns.persons, refuse) != np.arange(rows))
+        if moved.size:
+            refuse(f"{theirs.describe(moved[0])} is absent, or the rows are in another order")
     return columns.to_core([{}] * len(columns.items), missing)
 
 
