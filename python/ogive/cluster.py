@@ -12,7 +12,8 @@ from uuid import uuid4
 import pandas as pd
 
 from ogive.bank import Bank
-from ogive.errors import InputError, quoted, warn
+from ogive.data.labels import NONE_IS_MISSING
+from ogive.errors import InputError, OgiveWarning, quoted, warn
 from ogive.scores import Findings
 
 
@@ -82,13 +83,13 @@ def score_parquet(
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{out} already exists. Choose a new folder for the scores.")
     scores = score_partitions(bank, source, **options)
+    index = _require("dask.dataframe.utils").make_meta(scores).index
     staging = target.with_name(f".{target.name}.partial-{uuid4().hex}")
     with nullcontext() if scheduler is None else connect(scheduler) as client:
         try:
             scores.to_parquet(
                 staging,
-                # Unnamed whole numbers only count the rows of each partition.
-                write_index=scores.index.name is not None or scores.index.dtype.kind != "i",
+                write_index=index.name is not None or not isinstance(index, pd.RangeIndex),
                 compute_kwargs={"scheduler": client},
                 # Of one width, so that files sorted by name are in the order of the input.
                 name_function=lambda k: f"part.{k:06}.parquet",
@@ -116,7 +117,11 @@ def _score_partition(
     scoring: dict[str, Any],
     partition_info: Any = None,
 ) -> pd.DataFrame:
+    findings = Findings()
     try:
-        return _score(part, bank, keep, scoring, Findings())
+        scores = _score(part, bank, keep, scoring, findings)
     except InputError as error:
         raise InputError(f"In partition {partition_info['number']}: {error}") from error
+    if findings.has_dropped_none:  # the other findings show in n_ignored
+        _require("distributed").warn(NONE_IS_MISSING, OgiveWarning)  # reaches the client
+    return scores

@@ -1,11 +1,15 @@
 """Parquet data sets that Dask alone would misread."""
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.samples import ratings, ratings_bank
+import ogive
+from ogive.cluster import score_partitions
+from ogive.data.files import partitions
+from tests.samples import ratings, ratings_bank, with_ids
 
 pytest.importorskip("dask.dataframe")
 
@@ -41,5 +45,58 @@ def test_long_identifiers_beside_a_null_keep_their_digits(scored):
     assert scored({"id": [2**60 + 1, None], "Q1": [1, 2]}).id[0] == 2**60 + 1
 
 
+def test_integers_without_gaps_keep_their_type(scored):
+    scores = scored({"id": [5], "Q1": [1]}, {"id": [6], "Q1": [None]}, folder="site={}")
+    assert scores[["site", "id"]].dtypes.tolist() == ["int64", "int64"]
+
+
 def test_row_labels_are_kept(scored):
     assert scored(ratings(2).set_axis(["a", "b"])).index.tolist() == ["a", "b"]
+
+
+def test_row_labels_that_are_numbers_are_kept(scored):
+    assert scored(ratings(3).set_axis([1007, 3, 40])).index.tolist() == [1007, 3, 40]
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(
+    "sites",
+    [
+        ["09", "10"],
+        ["007", "7"],
+        ["0", "10"],
+        ["a b", None],
+        [0, 2**40],
+        pd.array([1, None], "Int64"),
+        pd.Categorical(["a", "b"]),
+    ],
+)
+def test_folders_keep_their_values(sites, library, tmp_path):
+    table = ratings(2).assign(site=sites, id=[0, 1])
+    if library is pd:
+        table.to_parquet(tmp_path / "in", partition_cols=["site"])
+    else:
+        pl.from_pandas(table).write_parquet(tmp_path / "in", partition_by="site")
+    ratings_bank().score_parquet(tmp_path / "in", tmp_path / "out")
+    found = pd.read_parquet(tmp_path / "out").sort_values("id")["site"]
+    assert found.dropna().tolist() == table["site"].dropna().tolist()
+
+
+def test_a_large_file_is_split_between_row_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(partitions, "_CELLS_PER_TASK", 700)
+    table = with_ids(ratings())
+    table.to_parquet(tmp_path / "in.parquet", row_group_size=50)
+    scores = score_partitions(ratings_bank(), tmp_path / "in.parquet")
+    assert scores.npartitions == 3
+    expected = ratings_bank().score(table)[["id", "location"]]
+    assert scores.compute()[["id", "location"]].to_numpy().tolist() == expected.to_numpy().tolist()
+
+
+def test_a_folder_without_files_is_refused(tmp_path):
+    with pytest.raises(ogive.InputError, match="it has no files"):
+        score_partitions(ratings_bank(), tmp_path)
+
+
+def test_none_is_not_dropped_silently(scored):
+    with pytest.warns(ogive.OgiveWarning, match="'None' was taken as missing"):
+        scored({"Q1": ["None", "2"], "Q2": ["1", "3"]})

@@ -1,8 +1,16 @@
-"""A partitioned Parquet data set as a Dask frame."""
+"""A partitioned Parquet data set as a Dask frame.
 
+Dask's own reader takes the columns from the first file, rounds long integers beside a null, and
+turns folder values that look like numbers into nulls.
+"""
+
+import re
+from collections.abc import Iterator
 from importlib import import_module
+from itertools import groupby
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import dataset
@@ -10,51 +18,57 @@ from pyarrow import dataset
 from ogive.data.files.typed import described_indexes
 from ogive.errors import InputError
 
+_CELLS_PER_TASK = 30_000_000
+_FOLDER = re.compile(r"/([^/=]+)=([^/]*)(?=/)")
+_INTEGER_OR_NULL = re.compile(r"0|-?[1-9][0-9]{0,17}|__HIVE_DEFAULT_PARTITION__")
+
 
 def read_partitions(path: str) -> tuple[Any, list[str]]:
-    """The frame, and the columns that come from folder names such as site=a."""
+    """The frame, and the columns that name folders such as site=a."""
     frames, utilities = map(import_module, ("dask.dataframe", "dask.utils"))
     from fsspec.core import url_to_fs
 
     try:
         system, place = url_to_fs(path)  # in full, because workers have their own working folders
         paths = system.glob(place) if "*" in place else place
-        files = dataset.dataset(paths, filesystem=system, partitioning="hive")
+        plain = dataset.dataset(paths, filesystem=system, format="parquet")
+        if not plain.files:
+            raise FileNotFoundError("it has no files")
+        folders = _folders(plain.files, plain.schema)
+        # Polars stores the folders' values in the files too.
+        added = pa.schema([own for own in folders if own.name not in plain.schema.names])
+        partitioning = dataset.partitioning(added, flavor="hive") if added else None
+        files = dataset.dataset(paths, filesystem=system, partitioning=partitioning)
         parts = sorted(files.get_fragments(), key=lambda own: utilities.natural_sort_key(own.path))
-        if _dask_would_misread(parts):
-            schema = _all_columns(parts, files.schema)
-            empty = _read_part(parts[0], schema)[:0]
-            data = frames.from_map(_read_part, parts, args=[schema], meta=empty)
-        else:  # which also splits large files
-            data = frames.read_parquet(place, filesystem=system)
+        schema = _all_columns(parts, files.schema)
+        arguments = [schema, added.names, _with_gaps(parts, schema)]
+        tasks = [task for part in parts for task in _split(part)]
+        empty = _read_part(tasks[0], *arguments)[:0]
     except (OSError, ValueError) as error:
         raise InputError(f"{path} could not be read as a Parquet data set: {error}") from error
-    stored = {name for part in parts for name in part.physical_schema.names}
-    return data, [name for name in data.columns if name not in stored]
+    data = frames.from_map(_read_part, tasks, args=arguments, meta=empty)
+    return data, [name for name in folders.names if name in empty]
 
 
-def _dask_would_misread(parts: list[Any]) -> bool:
-    """It takes the columns and their types from the first file."""
-    differ = len({frozenset(_columns(part)) for part in parts}) > 1
-    return differ or any(map(_has_counting_index, parts)) or any(map(_would_lose_digits, parts))
+def _folders(files: list[str], stored: Any) -> Any:
+    """Integers where every value is written as one and pandas did not hold it as text."""
+    described = (stored.pandas_metadata or {}).get("columns", [])
+    texts = {own["name"] for own in described if own["pandas_type"] in ("unicode", "object")}
+    found = [pair for file in files for pair in _FOLDER.findall(file)]
+    texts |= {name for name, value in found if not _INTEGER_OR_NULL.fullmatch(value)}
+    return pa.schema({name: pa.string() if name in texts else pa.int64() for name, _ in found})
 
 
-def _has_counting_index(part: Any) -> bool:
-    return any(own["name"] for own in described_indexes(part.physical_schema))
-
-
-def _would_lose_digits(part: Any) -> bool:
-    """Whole numbers beside a null become floats."""
-    groups = map(part.metadata.row_group, range(part.metadata.num_row_groups))
-    columns = (group.column(k) for group in groups for k in range(group.num_columns))
-    found = (own.statistics for own in columns if own.physical_type == "INT64")
-    return any(
-        own
-        and own.null_count
-        and own.has_min_max
-        and not -(2**53) <= own.min_raw <= own.max_raw <= 2**53
-        for own in found
-    )
+def _split(part: Any) -> Iterator[Any]:
+    """Runs of row groups. An index that is only described needs the whole file."""
+    sizes = [group.num_rows * len(part.physical_schema) for group in part.row_groups]
+    is_described = any(own["name"] for own in described_indexes(part.physical_schema))
+    if is_described or sum(sizes) <= _CELLS_PER_TASK:
+        yield part
+        return
+    task_of = (np.cumsum(sizes) - 1) // _CELLS_PER_TASK
+    for _, groups in groupby(range(len(sizes)), task_of.item):
+        yield part.subset(row_group_ids=list(groups))
 
 
 def _columns(part: Any) -> list[Any]:
@@ -75,12 +89,31 @@ def _all_columns(parts: list[Any], first: Any) -> Any:
     return pa.schema(fields.values())
 
 
-def _read_part(part: Any, schema: Any) -> pd.DataFrame:
+def _with_gaps(parts: list[Any], schema: Any) -> list[str]:
+    """The columns of integers or truth values in which some file may have a null."""
+    is_whole = (pa.types.is_integer, pa.types.is_boolean)
+    names = [own.name for own in schema if any(test(own.type) for test in is_whole)]
+    complete = set(names)
+    for part in parts:
+        keys = dataset.get_partition_keys(part.partition_expression)
+        complete &= {*part.physical_schema.names, *(k for k in keys if keys[k] is not None)}
+        for group in map(part.metadata.row_group, range(part.metadata.num_row_groups)):
+            for column in map(group.column, range(group.num_columns)):
+                if column.statistics is None or column.statistics.null_count != 0:
+                    complete.discard(column.path_in_schema)
+    return [name for name in names if name not in complete]
+
+
+def _read_part(part: Any, schema: Any, folders: list[str], with_gaps: list[str]) -> pd.DataFrame:
     """With the file's own row labels, and nulls in the columns that it lacks."""
     table = part.to_table(schema=schema, use_threads=False)
-    table = table.replace_schema_metadata(part.physical_schema.metadata)
-    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    frame: pd.DataFrame = table.to_pandas(types_mapper=exact.get)
+    stored = table.drop_columns(folders).replace_schema_metadata(part.physical_schema.metadata)
+    frame: pd.DataFrame = stored.to_pandas()
+    for name in folders:
+        frame[name] = table[name].to_pandas().array
+    # As floats they would lose digits, and differ in type between files.
+    for name in filter(frame.__contains__, with_gaps):
+        frame[name] = pd.arrays.ArrowExtensionArray(table[name])
     # A column is empty where this file only describes an index that others store.
     unwanted = [name for name in frame if name in frame.index.names or str(name).startswith("__")]
     return frame.drop(columns=unwanted)
