@@ -45,6 +45,10 @@ if(NOT OGIVE_DISPATCH)
   target_compile_definitions(ogive_settings INTERFACE OGIVE_NO_DISPATCH)
 elseif(OGIVE_TARGET_IS_X86_64)
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # There GCC spills wide vectors with aligned moves to a stack that it cannot align.
+    list(APPEND avx2_flags -Wa,-muse-unaligned-vector-move)
+  endif()
   add_kernels(avx2 ${avx2_flags})
   # GCC's own AVX-512 headers trip its warnings about uninitialised values.
   add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
