@@ -294,6 +294,16 @@ def test_judged_persons_keep_their_integers(is_indexed):
     assert joined.dropna().tolist() == list(range(1 if is_indexed else 6, 101))
 
 
+def test_a_judged_person_with_a_name_leaves_an_index_of_integers():
+    data = ogive.rasch_cj.simulate(60, 15, objects="persons", n_comparisons=900, seed=1)
+    labels = dict(zip(data.persons["person"], [*range(1, 60), "exemplar"], strict=True))
+    sides = data.comparisons[["object_a", "object_b", "winner"]].map(labels.get)
+    table = data.responses[:59].set_axis(pd.Index(range(1, 60), name="id"))
+    fit = ogive.fit_rasch_cj(table, sides, objects="persons", anchors=data.anchors)
+    assert fit.persons.index.tolist() == [*range(1, 60), -1]
+    assert fit.persons.loc[-1, "person"] == "exemplar"
+
+
 def test_a_named_index_identifies_even_if_it_counts_from_zero():
     fit = ogive.fit_dual(ratings().rename_axis("id"))
     assert fit.persons["person"].tolist() == list(range(300))

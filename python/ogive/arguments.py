@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ogive.data import pairing
 from ogive.data.labels import MISSING_SPELLINGS, answer_key
+from ogive.data.long import UnorderedItems
 from ogive.data.persons import Persons, text_index
 from ogive.data.tables import as_series, distinct_values, is_count, is_polars, label_text
 from ogive.errors import InputError, quoted
@@ -43,9 +44,9 @@ def look_up(name: str, mapping: Any, items: Sequence[str]) -> list[Any]:
 
 
 def _names_items(numbers: pd.Index, items: Sequence[str]) -> bool:
-    """A count from 0 meets some numbered items by chance, so it must name them all."""
+    """A count from 0 meets some numbered items by chance, so it must name them all, and 0 too."""
     named = text_index(items).isin(text_index(numbers))
-    return bool(named.all() if is_count(numbers) else named.any())
+    return bool(named.all() and "0" in items if is_count(numbers) else named.any())
 
 
 def per_item(name: str, value: Any, items: Sequence[str], required: bool = True) -> list[Any]:
@@ -61,6 +62,11 @@ def per_item(name: str, value: Any, items: Sequence[str], required: bool = True)
             f"{name} has {len(value)} values for the {len(items)} items {quoted(items)}. Give one "
             "value, a list with one per item, or a mapping by item; if a column is no item, use "
             "id or items."
+        )
+    elif isinstance(items, UnorderedItems) and len(set(map(str, value))) > 1:
+        raise InputError(
+            f"{name} is a list, but the long data do not settle the order of {quoted(items)}. Give "
+            "a mapping by item, or the order as items."
         )
     else:
         values = list(value)

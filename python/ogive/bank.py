@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ogive import _core
 from ogive.data.labels import CORE_TYPES, Choices, Labels, MissingCodes
 from ogive.data.responses import item_columns
-from ogive.data.tables import TableLike
+from ogive.data.tables import TableLike, refuse_shuffled_defaults
 from ogive.errors import InputError, warn
 from ogive.options import seed_value, thread_count, whole_number
 from ogive.published import bank_from_table
@@ -99,6 +99,8 @@ class Bank:
         """`score`, for callers that warn once about many batches. `draws`: a count and a seed."""
         options = score_options(estimator, test, group, scored, on_invalid)
         columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
+        if not columns.named:
+            refuse_shuffled_defaults(self.item_names)
         matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
         known = [0 <= item < len(self.item_names) for item in matched]
         labels = [

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ogive import _core
-from ogive.data.tables import as_matrix, label_text
+from ogive.data.tables import as_matrix, is_other_order, label_text
 from ogive.errors import InputError, quoted
 from ogive.options import one_of
 
@@ -55,7 +55,7 @@ def answer_matrix(answers: Any, items: Sequence[str]) -> NDArray[Any]:
     labels = answers.index if isinstance(answers, pd.Series) else getattr(answers, "columns", ())
     if len(labels) == len(items):
         names = list(labels)
-        if names != list(items) and set(names) == set(items):
+        if names != list(items) and is_other_order(names, items):
             raise InputError(
                 f"score_array takes answers in the bank's order, {quoted(items)}, but they are in "
                 f"the order {quoted(names)}. Reorder them, or use score, which matches by name."

@@ -20,7 +20,10 @@ from ogive.errors import InputError
 from ogive.scores import Findings
 from ogive.streaming import score_sheet
 
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".sav", ".json", ".tsv", ".gz", ".arrow", ".feather")
+_OTHER_FORMATS = (
+    *(".xlsx", ".xls", ".ods", ".sav", ".dta", ".rds", ".arrow", ".feather"),
+    *(".json", ".jsonl", ".ndjson", ".tsv", ".gz", ".zip"),
+)
 
 
 @click.command("score")

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -85,19 +85,38 @@ def answer_key(answer: object) -> str | float:
 
 
 def labels_by_item(
-    categories: Categories | None, items: list[str], first_code: int
+    categories: Categories | None, items: list[str], first_code: int, keep_numbers: bool = False
 ) -> list[Labels]:
-    """The `categories` argument for each item. A plain list is coded from `first_code` upwards."""
+    """The `categories` argument for each item.
+
+    A list is coded from `first_code` upwards; with `keep_numbers`, unless it counts upwards itself.
+    """
+
+    def labels(own: Categories) -> Labels:
+        start = _own_start(own) if keep_numbers else None
+        return _labels(own, first_code if start is None else start)
+
     if categories is None:
         return [{} for _ in items]
-    if isinstance(categories, pd.Series) and categories.index.dtype.kind not in "iu":
+    if isinstance(categories, pd.Series) and (
+        categories.index.dtype.kind not in "iu" or any(map(is_list_like, categories))
+    ):
         categories = categories.to_dict()
     if not isinstance(categories, Mapping) or not any(map(is_list_like, categories.values())):
-        return [_labels(categories, first_code)] * len(items)
-    by_item = {label_text(item): _labels(own, first_code) for item, own in categories.items()}
-    if unknown := sorted(by_item.keys() - set(items)):
+        return [labels(categories)] * len(items)
+    by_item = {label_text(item): labels(own) for item, own in categories.items()}
+    if (unknown := sorted(by_item.keys() - set(items))) and not by_item.keys() >= set(items):
         raise InputError(f"categories names {quoted(unknown)}, but the items are {quoted(items)}.")
     return [by_item.get(item, {}) for item in items]
+
+
+def _own_start(categories: Categories) -> int | None:
+    """The first of a list of consecutive whole numbers."""
+    if isinstance(categories, Mapping) or not isinstance(categories, Collection):
+        return None
+    keys = enumerate(map(answer_key, categories))
+    starts = {key - k if isinstance(key, float) else math.inf for k, key in keys}
+    return int(min(starts)) if len(starts) == 1 and min(starts) % 1 == 0 else None
 
 
 def ordered_labels(column: Column, first_code: int, missing: MissingCodes) -> Labels:

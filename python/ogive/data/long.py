@@ -1,7 +1,8 @@
 """Responses with a row per answer, which reach the core in its sparse form."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ from numpy.typing import NDArray
 
 from ogive.data.tables import Table, TableLike, as_series, as_table, distinct_values, label_text
 from ogive.errors import InputError, quoted
+
+
+class UnorderedItems(list[str]):
+    """Items whose order of first appearance may not be the one that a user's list follows."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,9 +45,10 @@ class LongResponses:
         person_of = np.repeat(np.arange(len(self.persons)), np.diff(self.starts))
         kept = item_of >= 0
         items = [self.items[position] for position in positions]
-        return _by_person(
+        selected = _by_person(
             self.persons, items, person_of[kept], item_of[kept], self.answers[kept], self.notes
         )
+        return replace(selected, items=items)
 
 
 def long_responses(
@@ -110,6 +116,18 @@ def _by_person(
     starts = np.zeros(len(persons) + 1, dtype=np.int64)
     np.cumsum(np.bincount(person_of, minlength=len(persons)), out=starts[1:])
     sorted_answers = answers.take(order).reset_index(drop=True)
+    # Some person's rows go against the order, as when the first person skipped an item.
+    turns = np.flatnonzero(order[1:] < order[:-1]) + 1
+    if not np.isin(turns, starts).all() or _are_misnumbered(items):
+        items = UnorderedItems(items)
     return LongResponses(
         persons, items, starts, item_of[order].astype(np.int32), sorted_answers, notes
     )
+
+
+def _are_misnumbered(items: list[str]) -> bool:
+    """Such as Q1, Q10, Q2, which sorting as text gives."""
+    parts = [found for item in items if (found := re.fullmatch(r"(\D*)(\d{1,9})", item))]
+    numbers = [int(found[2]) for found in parts]
+    is_series = len(parts) == len(items) and len({found[1] for found in parts}) == 1
+    return is_series and numbers != sorted(numbers)

@@ -14,13 +14,11 @@ from ogive import _core
 from ogive.data.labels import (
     NONE_IS_MISSING,
     UNREADABLE,
-    Categories,
     Labels,
     MissingCodes,
     as_numbers,
     code_answers,
     code_column,
-    labels_by_item,
     ordered_labels,
 )
 from ogive.data.long import LongResponses
@@ -194,6 +192,10 @@ def item_columns(
     what: str = "responses",
 ) -> ItemColumns:
     """Apply the `id` and `items` arguments. A column that `is_item` is no evident identifier."""
+    if items is not None:
+        if isinstance(items, str) or not hasattr(items, "__iter__"):
+            raise InputError(f"items is {items!r}. Give a list of column names.")
+        items = [label_text(item) for item in items]
     if isinstance(data, LongResponses):
         table = Table(data.items, [], pd.RangeIndex(len(data.persons)), True)
         long = data if items is None else data.select(_positions(table, items))
@@ -203,8 +205,11 @@ def item_columns(
 
     refuse_reordered(id, data)
     table = as_table(data, what)
-    if is_item:
+    # Columns counted from 0 meet a bank's items from 1 by chance, so it must have an item 0.
+    if is_item and (table.named or is_item("0")):
         table = table.named_as(is_item)
+    elif items is not None and not table.named:
+        table = table.named_as(set(items).__contains__)
     chosen = None if items is None else _positions(table, items)
     known = chosen or [k for k, name in enumerate(table.names) if is_item and is_item(name)]
     persons, identifying, notes = identify(table, id, set(known))
@@ -222,24 +227,6 @@ def item_columns(
     )
 
 
-def prepare_responses(
-    data: TableLike,
-    *,
-    id: object,
-    items: Sequence[Any] | None,
-    na_codes: object,
-    categories: Categories | None,
-    first_code: int,
-    threads: int,
-) -> Responses:
-    """Apply the arguments that all fits share. A list of `categories` starts at `first_code`."""
-    columns = item_columns(data, id=id, items=items)
-    missing = MissingCodes.declared(na_codes)
-    labels = labels_by_item(categories, columns.items, first_code)
-    labels = columns.with_declared_order(labels, first_code, missing)
-    return columns.checked(labels, missing, threads)
-
-
 def _refuse_covariates(items: list[str]) -> None:
     """Where most columns are totals, they are the items."""
     found = list(filter(_COVARIATE.fullmatch, items))
@@ -250,10 +237,7 @@ def _refuse_covariates(items: list[str]) -> None:
         )
 
 
-def _positions(table: Table, items: Sequence[Any]) -> list[int]:
-    if isinstance(items, str) or not hasattr(items, "__iter__"):
-        raise InputError(f"items is {items!r}. Give a list of column names.")
-    names = [label_text(item) for item in items]
+def _positions(table: Table, names: Sequence[str]) -> list[int]:
     exact = {name: k for k, name in enumerate(table.named_as(set(names).__contains__).names)}
     positions = [exact[name] if name in exact else table.position(name, "items") for name in names]
     if len(set(positions)) < len(positions):

@@ -1,7 +1,7 @@
 """pandas, Polars and NumPy tables as one plain type, without copying their numbers."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, TypeAlias
@@ -28,7 +28,7 @@ class Table:
     index: pd.Index
     named: bool  # False if the names are the default I1, I2, ...
     notes: tuple[str, ...] = ()
-    levels: pd.Index | None = None  # the columns' whole labels, where they have several levels
+    levels: pd.Index | None = None  # the columns' own labels, where the names are not those
     identifier: str | None = None  # the column that its file's reader was told identifies persons
     is_indexed: bool = False  # whether the index is the user's, or only counts an unlabelled table
 
@@ -66,6 +66,21 @@ def is_count(index: pd.Index) -> bool:
     return index.name is None and index.equals(pd.RangeIndex(len(index)))
 
 
+def is_other_order(names: Sequence[object], items: Sequence[object]) -> bool:
+    own, theirs = ([label_text(name).casefold() for name in side] for side in (names, items))
+    return own != theirs and sorted(own) == sorted(theirs)
+
+
+def refuse_shuffled_defaults(items: Sequence[str]) -> None:
+    """Unnamed columns go by position, which contradicts items named after other positions."""
+    count = range(len(items))
+    if is_other_order(items, count) or is_other_order(items, [f"I{k + 1}" for k in count]):
+        raise InputError(
+            f"The items are in the order {quoted(items)}, so columns without names could be meant "
+            "in two ways. Give a table whose columns are named with text."
+        )
+
+
 def is_polars(value: object) -> bool:
     return type(value).__module__.startswith("polars.")
 
@@ -98,7 +113,7 @@ def as_table(data: TableLike, what: str) -> Table:
         table = _checked(labels if named else None, _frame_columns(data), data.index, what, notes)
         return replace(
             table,
-            levels=data.columns if data.columns.nlevels > 1 else None,
+            levels=data.columns if data.columns.nlevels > 1 or not named else None,
             identifier=data.attrs.get("identifier"),
             is_indexed=is_pandas or not is_count(data.index),
         )

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from ogive import _core
-from ogive.data.labels import Categories
-from ogive.data.responses import Responses, prepare_responses
+from ogive.data.labels import Categories, MissingCodes, labels_by_item
+from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
 from ogive.dual.result import DualFit
-from ogive.dual.settings import TraitPrior, core_scale, core_scoring, first_code, optional_number
+from ogive.dual.settings import TraitPrior, core_scale, core_scoring, optional_number
 from ogive.options import one_of, thread_count
 
 MODELS = ("auto", "binary", "graded", "continuous")
@@ -104,15 +104,10 @@ def _ratings(
     categories: Categories | None,
     threads: int,
 ) -> Responses:
-    return prepare_responses(
-        responses,
-        id=id,
-        items=items,
-        na_codes=na_codes,
-        categories=categories,
-        first_code=first_code(categories),
-        threads=threads,
-    )
+    columns = item_columns(responses, id=id, items=items)
+    missing = MissingCodes.declared(na_codes)
+    labels = labels_by_item(categories, columns.items, first_code=1, keep_numbers=True)
+    return columns.checked(columns.with_declared_order(labels, 1, missing), missing, threads)
 
 
 def _declared_scale(scale: Sequence[float] | None, data: Responses) -> Any:

@@ -12,7 +12,6 @@ from ogive.bank import Bank
 from ogive.data.labels import NONE_IS_MISSING, Categories, labels_by_item
 from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
-from ogive.dual.settings import first_code
 from ogive.errors import InputError, warn
 from ogive.options import seed_value, thread_count, whole_number
 from ogive.scores import status_column
@@ -127,7 +126,7 @@ def analyse_persons(
     labels = (
         bank._core.labels()
         if categories is None
-        else labels_by_item(categories, columns.items, first_code(categories))
+        else labels_by_item(categories, columns.items, first_code=1, keep_numbers=True)
     )
     data = columns.checked(labels, bank._missing_codes(na_codes, scored=False), count)
     if columns.has_dropped_none:

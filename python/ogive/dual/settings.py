@@ -1,7 +1,7 @@
 """The arguments that fits and published banks share, in the core's form."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ogive import _core
-from ogive.data.labels import Categories, answer_key
 from ogive.errors import InputError
 from ogive.options import number, whole_number
 
@@ -27,17 +26,6 @@ def prior_from_limit(mean: float, upper: float) -> tuple[int, float]:
     # The rule is defined with the rounded quantile.
     df = 4 + math.ceil(2 * (1.96 * mean / (upper - mean)) ** 2)
     return df, (df - 2) * mean
-
-
-def first_code(categories: Categories | None) -> int:
-    """The code of the first category listed: 1, unless they are consecutive numbers already."""
-    if isinstance(categories, Mapping) or not isinstance(categories, Collection):
-        return 1
-    starts = {
-        key - k if isinstance(key, float) else 1
-        for k, key in enumerate(map(answer_key, categories))
-    }
-    return int(min(starts)) if len(starts) == 1 and min(starts) % 1 == 0 else 1
 
 
 def optional_number(name: str, value: float | None) -> float | None:

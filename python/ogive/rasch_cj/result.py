@@ -298,9 +298,10 @@ def _read_table(core: Any, threads: int, has_integer_labels: bool, name: str) ->
 
 
 def _extended_index(persons: Persons, labels: "pd.Series[Any]") -> pd.Index:
-    """Those who were only judged come last. Beside row numbers they count down from −1."""
+    """Those who were only judged come last. Where their labels do not fit, they count from −1."""
     index, others = persons.index, pd.Index(labels.iloc[len(persons) :].array)
-    if persons.identifiers is not None and index.dtype.kind in "iu":
+    are_labels = persons.identifiers is None and others.dtype.kind == "i"
+    if index.dtype.kind in "iu" and not are_labels:
         others = pd.Index(min(index.min(), 0) - 1 - np.arange(len(others)))
     return index.append(others.rename(index.name)) if len(others) else index
 

@@ -70,7 +70,7 @@ def read_anchors(anchors: Any, items: Sequence[str], m: Sequence[float]) -> Anch
             earlier_m = dict(zip(names, table.columns[column], strict=True))
 
     found = look_up("anchors", anchors, items)
-    locations = numbers_per_item("anchor", found, items, required=False)
+    locations = numbers_per_item("anchor", found, list(items), required=False)
     if all(map(math.isnan, locations)):
         raise InputError(
             f"The anchors {quoted(anchors.keys())} give no location for any of the items "

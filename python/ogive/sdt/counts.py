@@ -12,7 +12,7 @@ from ogive.data.labels import MissingCodes
 from ogive.data.long import LongResponses
 from ogive.data.pairing import pair, refusal
 from ogive.data.responses import ItemColumns, item_columns
-from ogive.data.tables import TableLike, as_table
+from ogive.data.tables import TableLike, as_table, refuse_shuffled_defaults
 from ogive.errors import warn
 from ogive.options import thread_count
 from ogive.scoring_arguments import score_options
@@ -35,6 +35,8 @@ def score_counts(
     The bank's missing codes do not apply, since a 0 or a 9 may be a count: give `na_codes`.
     """
     columns = item_columns(responses, id=id, is_item=set(bank.item_names).__contains__)
+    if not columns.named:
+        refuse_shuffled_defaults(bank.item_names)
     missing = MissingCodes.declared(na_codes)
     scores = _core.sdt.score_counts(
         bank._core,
@@ -61,6 +63,8 @@ def core_trials(trials: Any, responses: ItemColumns, missing: MissingCodes) -> A
         id = None if name is None or trials.find(name) is None else name
     by_name = responses.named and (isinstance(trials, LongResponses) or trials.named)
     columns = item_columns(trials, id=id, items=items if by_name else None, what="trials")
+    if not by_name:
+        refuse_shuffled_defaults(items if responses.named else columns.items)
     refuse = refusal("trials cannot be paired with the responses", "Give both the same rows.")
     # The core names both sizes where they differ.
     if len(columns.persons) == rows:

@@ -158,7 +158,7 @@ def _keyed_choices(
     names = columns.items
     keys = per_item("key", key, names, required=False)
     earlier = [fixed.keyed(k, name, keys[k]) for k, name in enumerate(names)]
-    per_item("key", [own or keys[k] for k, own in enumerate(earlier)], names)
+    per_item("key", [own or keys[k] for k, own in enumerate(earlier)], list(names))
     declared, seen = options_per_item(options, names), answers_seen(columns, missing, keys)
     return [
         earlier[k] or find_choices(name, m[k], keys[k], declared[k], partial(seen, k))

@@ -1,7 +1,9 @@
 """Banks from tables of item parameters, and back."""
 
+import ast
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -37,9 +39,9 @@ def bank_from_table(
     m = numbers_per_item("m", column("m"), names)
     locations = numbers_per_item("location", column("location"), names, required=False)
     keys = [None] * len(names) if table.find("key") is None else column("key")
-    listed = (
-        None if table.find("options") is None else dict(zip(names, column("options"), strict=True))
-    )
+    listed = None
+    if table.find("options") is not None:
+        listed = dict(zip(names, map(_as_list, column("options")), strict=True))
     choices = list(map(find_choices, names, m, keys, options_per_item(listed, names)))
     items = [
         _core.sdt.Item(name, own_m, location, own.key, own.options)
@@ -69,6 +71,14 @@ def bank_from_table(
         for name, own, given in zip(names, choices, words, strict=True)
     ]
     return bank_with_codes(core, labels, MissingCodes.declared(na_codes))
+
+
+def _as_list(options: Any) -> Any:
+    """A list that went through CSV comes back as its text."""
+    if isinstance(options, str) and options.startswith("["):
+        with suppress(ValueError, SyntaxError, TypeError):
+            return ast.literal_eval(options)
+    return options
 
 
 def _wrong_and_right(item: str, categories: Any) -> Labels:

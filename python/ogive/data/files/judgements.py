@@ -1,5 +1,6 @@
 """Comparisons and rankings, under the column names that `fit_rasch_cj` expects."""
 
+import re
 from typing import Any, Unpack
 
 import numpy as np
@@ -23,6 +24,7 @@ _LAYOUTS = (
 )
 _OTHER_NAMES = {"judge": ("judgeName", "judgeId"), "item": ("object",)}
 _LABELS = ("object_a", "object_b", "winner", "ranking", "item", "judge")
+_FLOATED = re.compile(r"-?\d+\.0")
 _BOTH_BAD = ("tie (bothbad)", "both_bad", "both bad")
 
 
@@ -131,6 +133,11 @@ def _check_labels(
 ) -> None:
     labels = [label for role in roles for label in distinct_values(frame[role])[1]]
     check_labels(sheet, labels, options.get("case_sensitive"))
+    # pandas writes 4 as 4.0 in a column that once had a gap.
+    whole = {own: own[:-2] for own in labels if isinstance(own, str) and _FLOATED.fullmatch(own)}
+    if not options.get("case_sensitive") and not set(labels).isdisjoint(whole.values()):
+        for role in [*roles, "winner"] if "object_a" in roles else roles:
+            frame[role] = frame[role].map(whole).fillna(frame[role])
 
 
 def _name_winners(sheet: Sheet, frame: pd.DataFrame, columns: dict[str, str]) -> None:
