@@ -143,11 +143,21 @@ def _without_constant_levels(names: Any) -> Any:
 
 
 def _frame_columns(frame: pd.DataFrame) -> list[Column]:
-    # Making a series of each column costs more than copying a small frame of one number type.
-    types = set(frame.dtypes.tolist()) if frame.size <= 200_000 else set()
-    if len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "fiub":
+    # Making a series of each column costs more than viewing a frame of one number type as a matrix,
+    # or copying a small one.
+    types = set(frame.dtypes.tolist())
+    is_matrix = (
+        len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "fiub"
+    )
+    if is_matrix and (frame.size <= 200_000 or _is_one_array(frame)):
         return list(frame.to_numpy().T)
     return [column for _, column in frame.items()]
+
+
+def _is_one_array(frame: pd.DataFrame) -> bool:
+    """Otherwise each conversion would be a new copy."""
+    row = frame.iloc[:1]
+    return np.may_share_memory(row.to_numpy(), row.to_numpy())
 
 
 def as_matrix(data: object, what: str) -> NDArray[Any]:
