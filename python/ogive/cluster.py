@@ -10,9 +10,11 @@ from typing import Any
 from uuid import uuid4
 
 import pandas as pd
+import pyarrow as pa
 
 from ogive.bank import Bank
 from ogive.data.labels import NONE_IS_MISSING
+from ogive.data.tables import label_text
 from ogive.errors import InputError, OgiveWarning, quoted, warn
 from ogive.scores import Findings
 
@@ -60,11 +62,12 @@ def score_partitions(bank: Bank, data: Any, keep: Sequence[str] = (), **scoring:
         from ogive.data.files.partitions import read_partitions
 
         data, folders = read_partitions(str(data))
-        keep += [name for name in folders if name not in (*keep, scoring.get("id"))]
+        keep += folders
     elif not hasattr(data, "map_partitions"):
         raise InputError(
             f"data is a {type(data).__name__}. Give a Dask frame or a path, or use bank.score."
         )
+    keep = [name for name in dict.fromkeys(keep) if name != scoring.get("id")]
     if unknown := [name for name in keep if name not in data.columns]:
         raise InputError(f"There is no column {quoted(unknown)} to keep. Correct the name.")
     scoring.setdefault("threads", 1)  # Dask gives each task one core
@@ -83,6 +86,12 @@ def score_parquet(
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{out} already exists. Choose a new folder for the scores.")
     scores = score_partitions(bank, source, **options)
+    for name, kind in scores.dtypes.items():
+        if isinstance(kind, pd.ArrowDtype) and pa.types.is_nested(kind.pyarrow_dtype):
+            raise InputError(
+                f"Column '{name}' holds lists or records, which pandas could not read back. Leave "
+                "it out of keep, and join it by the identifier."
+            )
     index = _require("dask.dataframe.utils").make_meta(scores).index
     staging = target.with_name(f".{target.name}.partial-{uuid4().hex}")
     with nullcontext() if scheduler is None else connect(scheduler) as client:
@@ -104,7 +113,9 @@ def score_parquet(
 def _score(
     part: pd.DataFrame, bank: Bank, keep: list[str], scoring: dict[str, Any], findings: Findings
 ) -> pd.DataFrame:
-    scores = bank._score_table(part.drop(columns=keep), findings, **scoring)
+    items = bank._core.match(list(map(label_text, keep)))
+    others = [name for name, item in zip(keep, items, strict=True) if item < 0]
+    scores = bank._score_table(part.drop(columns=others), findings, **scoring)
     if clashing := [name for name in keep if name in scores]:
         raise InputError(f"The scores have their own column {quoted(clashing)}. Rename it.")
     return scores.assign(**{name: part[name].array for name in keep})[[*keep, *scores.columns]]

@@ -1,5 +1,8 @@
 """Parquet data sets that Dask alone would misread."""
 
+from datetime import date
+from decimal import Decimal
+
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -16,11 +19,11 @@ pytest.importorskip("dask.dataframe")
 
 @pytest.fixture
 def scored(tmp_path):
-    def score(*parts, folder=""):
+    def score(*parts, folder="", **options):
         for k, part in enumerate(parts):
             (place := tmp_path / "in" / folder.format(k)).mkdir(parents=True, exist_ok=True)
             parquet.write_table(pa.table(part), place / f"{k}.parquet")
-        ratings_bank().score_parquet(tmp_path / "in", tmp_path / "out")
+        ratings_bank().score_parquet(tmp_path / "in", tmp_path / "out", **options)
         return pd.read_parquet(tmp_path / "out")
 
     return score
@@ -100,3 +103,51 @@ def test_a_folder_without_files_is_refused(tmp_path):
 def test_none_is_not_dropped_silently(scored):
     with pytest.warns(ogive.OgiveWarning, match="'None' was taken as missing"):
         scored({"Q1": ["None", "2"], "Q2": ["1", "3"]})
+
+
+def test_an_index_that_the_files_have_lost_is_refused(tmp_path):
+    table = ratings(4).assign(site=[*"abab"]).set_axis(pd.RangeIndex(1, 5, name="id"))
+    table.to_parquet(tmp_path / "in", partition_cols=["site"])
+    with pytest.raises(ogive.InputError, match=r"did not store the index 'id'.*index=True"):
+        score_partitions(ratings_bank(), tmp_path / "in")
+
+
+def test_files_with_different_indexes_are_refused(scored):
+    table = with_ids(ratings(2))
+    with pytest.raises(ogive.InputError, match="different indexes"):
+        scored(table, table.set_index("id"))
+
+
+def test_empty_files_change_nothing(scored):
+    scores = scored(pd.DataFrame(), ratings(2).set_axis(["a", "b"]), pd.DataFrame())
+    assert scores.index.tolist() == ["a", "b"]
+
+
+def test_escaped_and_enclosing_folders_have_their_values(tmp_path):
+    table = ratings(2).assign(**{"année": 2026, "test site": ["a", "b"]})
+    table.to_parquet(tmp_path / "in", partition_cols=["année", "test site"])
+    scores = score_partitions(ratings_bank(), next((tmp_path / "in").iterdir())).compute()
+    assert scores[["année", "test site"]].to_numpy().tolist() == [[2026, "a"], [2026, "b"]]
+
+
+def test_an_item_or_identifier_that_is_kept_still_counts(scored):
+    table = with_ids(ratings(5), "who")
+    scores = scored(table, keep=["Q1", "who"], id="who")
+    assert scores[["who", "Q1"]].to_numpy().tolist() == table[["who", "Q1"]].to_numpy().tolist()
+    assert scores.location.tolist() == ratings_bank().score(table, id="who").location.tolist()
+
+
+@pytest.mark.parametrize("value", [date(2026, 1, 2), Decimal("1.5"), b"\xff\xfe"])
+def test_kept_columns_keep_their_types(scored, value, tmp_path):
+    scored({"Q1": [1], "extra": [value]}, keep=["extra"])
+    assert parquet.read_table(tmp_path / "out")["extra"].to_pylist() == [value]
+
+
+def test_kept_lists_are_refused(scored):
+    with pytest.raises(ogive.InputError, match="'extra' holds lists"):
+        scored({"Q1": [1], "extra": [[1, 2]]}, keep=["extra"])
+
+
+def test_kept_categoricals_may_differ_between_files(scored):
+    parts = [ratings(k).assign(school=pd.Categorical(map(str, range(k)))) for k in (2, 300)]
+    assert scored(*parts, keep="school").school.tolist() == pd.concat(parts).school.tolist()

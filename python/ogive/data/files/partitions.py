@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from itertools import groupby
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -38,9 +39,11 @@ def read_partitions(path: str) -> tuple[Any, list[str]]:
         # Polars stores the folders' values in the files too.
         added = pa.schema([own for own in folders if own.name not in plain.schema.names])
         partitioning = dataset.partitioning(added, flavor="hive") if added else None
-        files = dataset.dataset(paths, filesystem=system, partitioning=partitioning)
+        files = dataset.dataset(plain.files, filesystem=system, partitioning=partitioning)
         parts = sorted(files.get_fragments(), key=lambda own: utilities.natural_sort_key(own.path))
-        schema = _all_columns(parts, files.schema)
+        parts = [part for part in parts if part.metadata.num_rows] or parts
+        _check_indexes(parts)
+        schema = _all_columns(parts, [*parts[0].physical_schema, *added])
         arguments = [schema, added.names, _with_gaps(parts, schema)]
         tasks = [task for part in parts for task in _split(part)]
         empty = _read_part(tasks[0], *arguments)[:0]
@@ -54,9 +57,27 @@ def _folders(files: list[str], stored: Any) -> Any:
     """Integers where every value is written as one and pandas did not hold it as text."""
     described = (stored.pandas_metadata or {}).get("columns", [])
     texts = {own["name"] for own in described if own["pandas_type"] in ("unicode", "object")}
-    found = [pair for file in files for pair in _FOLDER.findall(file)]
+    found = [(unquote(name), value) for file in files for name, value in _FOLDER.findall(file)]
     texts |= {name for name, value in found if not _INTEGER_OR_NULL.fullmatch(value)}
     return pa.schema({name: pa.string() if name in texts else pa.int64() for name, _ in found})
+
+
+def _check_indexes(parts: list[Any]) -> None:
+    names = set()
+    for part in parts:
+        schema = part.physical_schema
+        for own in described_indexes(schema):
+            rows = len(range(own["start"], own["stop"], own["step"]))
+            if own["name"] and rows != part.metadata.num_rows:
+                raise ValueError(
+                    f"pandas did not store the index '{own['name']}', so nobody can be identified. "
+                    "Write the files with index=True, or with the identifier as a column."
+                )
+        indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+        listed = (own["name"] if isinstance(own, dict) else own for own in indexes)
+        names.add(tuple(name for name in listed if name and not str(name).startswith("__")))
+    if len(names) > 1:
+        raise ValueError("its files have different indexes. Write them all alike.")
 
 
 def _split(part: Any) -> Iterator[Any]:
@@ -76,10 +97,15 @@ def _columns(part: Any) -> list[Any]:
     return [field for field in part.physical_schema if not field.name.startswith("__")]
 
 
+def _decoded(field: Any) -> Any:
+    """Each file has its own levels of a categorical."""
+    return field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
+
+
 def _all_columns(parts: list[Any], first: Any) -> Any:
     """Each with a type that holds what every file has: text, if no other does."""
-    fields = {field.name: field for field in first}
-    for field in (field for part in parts for field in _columns(part)):
+    fields = {field.name: field for field in map(_decoded, first)}
+    for field in (_decoded(field) for part in parts for field in _columns(part)):
         if fields.setdefault(field.name, field) != field:
             both = [pa.schema([own]) for own in (fields[field.name], field)]
             try:
@@ -111,8 +137,9 @@ def _read_part(part: Any, schema: Any, folders: list[str], with_gaps: list[str])
     frame: pd.DataFrame = stored.to_pandas()
     for name in folders:
         frame[name] = table[name].to_pandas().array
-    # As floats they would lose digits, and differ in type between files.
-    for name in filter(frame.__contains__, with_gaps):
+    # As floats, integers would lose digits; and Dask turns objects, such as dates, into text.
+    objects = [name for name in schema.names if name in frame and frame[name].dtype == "O"]
+    for name in filter(frame.__contains__, [*with_gaps, *objects]):
         frame[name] = pd.arrays.ArrowExtensionArray(table[name])
     # A column is empty where this file only describes an index that others store.
     unwanted = [name for name in frame if name in frame.index.names or str(name).startswith("__")]
