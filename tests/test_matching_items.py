@@ -1,6 +1,7 @@
 """Columns and values per item meet their own item, whatever their order."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -102,3 +103,23 @@ def test_labels_that_a_file_writes_as_floats_are_the_same_objects(floated, tmp_p
     table.astype(dict.fromkeys(floated, float)).to_csv(tmp_path / "pairs.csv", index=False)
     found = ogive.fit_rasch_cj(comparisons=ogive.read_comparisons(tmp_path / "pairs.csv"))
     assert_frame_equal(found.items, ogive.fit_rasch_cj(comparisons=table).items)
+
+
+def test_a_list_does_not_follow_booklets_or_a_sort_as_text():
+    rows = melted(ANSWERS.set_axis([*"abcdef"], axis=1)).sort_values("id", kind="stable")
+    is_given = ~rows["item"].isin([*"cd"]).where(rows["id"] % 2 == 0, rows["item"].isin([*"ef"]))
+    named = melted(ANSWERS.set_axis([f"Q1_{k}" for k in range(7, 13)], axis=1))
+    for own in (rows[is_given], named.sort_values(["id", "item"])):
+        with pytest.raises(ogive.InputError, match="long data do not settle"):
+            ogive.fit_sdt(ogive.long_responses(own), M)
+
+
+@pytest.mark.parametrize("fit", [ogive.fit_dual, ogive.fit_rasch_cj, partial(ogive.fit_sdt, m=4)])
+def test_changing_a_result_table_changes_no_later_result(fit):
+    edited, untouched = fit(ANSWERS), fit(ANSWERS)
+    for table in (edited.items, edited.persons):
+        table["location"] = table["location"].to_numpy()[::-1]
+        table.loc[:, "se"] = 0.0
+    assert edited.summary() == untouched.summary()
+    for name, table in untouched.tables().items():
+        assert_frame_equal(edited.tables()[name], table)

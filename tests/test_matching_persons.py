@@ -38,6 +38,7 @@ ADULTS = NUMBERED[NUMBERED["age"] > 18]
 SORTED = NUMBERED.sort_values("age")
 HALVES = [NUMBERED[:150], NUMBERED[150:].reset_index(drop=True)]
 STACKED = pd.concat(HALVES)
+SCRAMBLED = NUMBERED.assign(id=SORTED.index)
 BY_ID = NUMBERED.set_index("id")["group"]
 
 
@@ -82,6 +83,7 @@ def test_a_series_is_paired_where_every_reading_agrees(tables, groups):
         (SORTED.drop(columns="id").reset_index(drop=True), SORTED["group"], "them differently"),
         (NUMBERED.sample(400, replace=True, random_state=1), GROUP, "pair them differently"),
         (NUMBERED[1:], BY_ID.rename_axis(None), "in two ways"),
+        (SCRAMBLED[40:], GROUP.set_axis(SCRAMBLED["id"].tolist()), "in two ways"),
         (STACKED.sort_values("age"), STACKED["group"], "pair them differently"),
         (NUMBERED, pd.concat([BY_ID, BY_ID[:1]]), "labels repeat '1'"),
         (NUMBERED, BY_ID.rename("P{}".format).rename_axis(None), "there is no '1'"),

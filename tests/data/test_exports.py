@@ -41,6 +41,12 @@ def test_qualtrics_export_with_choice_text(tmp_path, suffix):
     assert "Qualtrics" in fit.summary()
 
 
+def test_timings_are_left_out_under_their_spss_names(tmp_path):
+    known = {"StartDate": "2024-01-01", "ResponseId": [*"abcde"], "Q9_Click_Count": 1}
+    ratings(5).assign(**known).to_csv(tmp_path / "survey.csv", index=False)
+    assert list(read_responses(tmp_path / "survey.csv")) == [*ratings(), "ResponseId"]
+
+
 def test_metadata_can_be_asked_for(tmp_path):
     qualtrics(ratings(5)).to_csv(tmp_path / "survey.csv", index=False)
     assert "condition" in read_responses(tmp_path / "survey.csv", items=["condition"])

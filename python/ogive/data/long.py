@@ -116,18 +116,30 @@ def _by_person(
     starts = np.zeros(len(persons) + 1, dtype=np.int64)
     np.cumsum(np.bincount(person_of, minlength=len(persons)), out=starts[1:])
     sorted_answers = answers.take(order).reset_index(drop=True)
-    # Some person's rows go against the order, as when the first person skipped an item.
-    turns = np.flatnonzero(order[1:] < order[:-1]) + 1
-    if not np.isin(turns, starts).all() or _are_misnumbered(items):
+    item_indices = item_of[order].astype(np.int32)
+    if not _is_order_clear(items, item_indices, starts, order):
         items = UnorderedItems(items)
-    return LongResponses(
-        persons, items, starts, item_of[order].astype(np.int32), sorted_answers, notes
-    )
+    return LongResponses(persons, items, starts, item_indices, sorted_answers, notes)
 
 
-def _are_misnumbered(items: list[str]) -> bool:
-    """Such as Q1, Q10, Q2, which sorting as text gives."""
-    parts = [found for item in items if (found := re.fullmatch(r"(\D*)(\d{1,9})", item))]
-    numbers = [int(found[2]) for found in parts]
-    is_series = len(parts) == len(items) and len({found[1] for found in parts}) == 1
-    return is_series and numbers != sorted(numbers)
+def _is_order_clear(
+    items: list[str], item_indices: NDArray[Any], starts: NDArray[Any], rows: NDArray[Any]
+) -> bool:
+    """Either the items count upwards, or the persons' rows all show one order that no sort gave.
+
+    The order of first appearance is upset by a skipped answer or by booklets, and text sorts as Q1,
+    Q10, Q2.
+    """
+    if items == sorted(items, key=_natural):
+        return True
+    is_same_person = np.ones(len(rows) + 1, bool)
+    is_same_person[starts] = False
+    is_same_person = is_same_person[1:-1]
+    if items == sorted(items) or (is_same_person & (rows[1:] < rows[:-1])).any():
+        return False
+    is_followed = is_same_person & (np.diff(item_indices) == 1)
+    return bool(np.bincount(item_indices[:-1][is_followed], minlength=len(items) - 1).all())
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

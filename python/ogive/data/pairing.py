@@ -110,23 +110,25 @@ def _by_labels(persons: Persons, others: Persons, refuse: Refusal) -> Rows | Non
     """The pairing on which all labels that cover the persons agree, if there are any."""
     if not _is_labelled(others):
         return None
-    found = []
+    found: list[Rows] = []
+    rivals: list[Rows] = []  # too weak to be taken, but enough to cast doubt
     own_keys = _keys(persons) or [_Key(text_index(persons.labels()))]
     for theirs in _keys(others):
         for own in own_keys if theirs.labels.is_unique else ():
-            if own.may_be_row_numbers and not theirs.may_be_row_numbers:
-                is_usable = persons.identifiers is None and len(persons) == len(others)
-            else:
-                are_row_numbers = theirs.may_be_row_numbers and is_count(others.index.sort_values())
-                is_usable = own.may_be_row_numbers or not are_row_numbers
-            if is_usable and ((rows := theirs.labels.get_indexer(own.labels)) >= 0).all():
+            if ((rows := theirs.labels.get_indexer(own.labels)) < 0).any():
+                continue
+            if own.may_be_row_numbers == theirs.may_be_row_numbers:
+                found.append(rows)
+            elif theirs.may_be_row_numbers:
+                (rivals if is_count(others.index.sort_values()) else found).append(rows)
+            elif persons.identifiers is None and len(persons) == len(others):
                 found.append(rows)
     # Among many row numbers, numeric identifiers may all occur by chance.
     are_numbered = persons.is_indexed and _are_numbers(persons.index) and _are_numbers(others.index)
     is_doubtful = are_numbered and len(persons) != len(others) and others.index.is_unique
-    if found and is_doubtful and persons.index.isin(others.index).any():
-        found.append(others.index.get_indexer(persons.index))
-    if any((rows != found[0]).any() for rows in found):
+    if is_doubtful and persons.index.isin(others.index).any():
+        rivals.append(others.index.get_indexer(persons.index))
+    if found and any((rows != found[0]).any() for rows in found + rivals):
         refuse("the labels fit the persons in two ways")
     return found[0] if found else None
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ogive import _core
 from ogive.arguments import per_person
 from ogive.bank import Bank
+from ogive.cached import cached_table
 from ogive.data.labels import NONE_IS_MISSING, Categories, labels_by_item
 from ogive.data.responses import Responses, item_columns
 from ogive.data.tables import TableLike
@@ -39,7 +40,7 @@ class PersonAnalysis:
     def _columns(self) -> dict[str, Any]:
         return dict(self._table.columns)
 
-    @cached_property
+    @cached_table
     def persons(self) -> pd.DataFrame:
         columns = self._columns()
         columns["status"] = status_column(columns["status"].astype(np.uint8))

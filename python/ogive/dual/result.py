@@ -9,6 +9,7 @@ import pandas as pd
 
 from ogive import _core
 from ogive.bank import Bank, bank_with_codes
+from ogive.cached import cached_table
 from ogive.data.responses import Responses
 from ogive.dual.persons import MOST_REPLICATES, PersonAnalysis, as_mapping
 from ogive.dual.summary import dual_sections
@@ -71,20 +72,20 @@ class DualFit(PersonAnalysis, Fit):
         size = f"{self.n:,} persons, {len(self._data.items):,} items"
         return f"Dual Thurstonian {self.model} model: {size}"
 
-    @cached_property
+    @cached_table
     def items(self) -> pd.DataFrame:
         return pd.DataFrame(self._description.items)
 
-    @cached_property
+    @cached_table
     def thresholds(self) -> pd.DataFrame:
         """In trait units; infinite beside an unused outer category. Empty if continuous."""
         return pd.DataFrame(self._description.thresholds)
 
-    @cached_property
+    @cached_table
     def correlations(self) -> pd.DataFrame:
         return pd.DataFrame(self._calibration.correlations, self._data.items, self._data.items)
 
-    @cached_property
+    @cached_table
     def trait_prior(self) -> pd.DataFrame | None:
         """The nodes and weights, given or estimated; None for the standard normal."""
         scoring = self._description.scoring
@@ -99,7 +100,7 @@ class DualFit(PersonAnalysis, Fit):
             self._add_notes([(_TOO_LARGE, True)])
         return indices
 
-    @cached_property
+    @cached_table
     def t_size(self) -> pd.DataFrame:
         """The continuous model's T-size indices, each with its cut-offs and label."""
         if self.model != "continuous":

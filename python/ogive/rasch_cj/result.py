@@ -9,6 +9,7 @@ import pandas as pd
 
 from ogive.arguments import per_person
 from ogive.bank import Bank, bank_with_codes
+from ogive.cached import cached_table
 from ogive.data.persons import Persons
 from ogive.data.responses import Responses
 from ogive.data.tables import is_count
@@ -40,16 +41,16 @@ class Invariance:
         """In item mode this also counts the contrasts that are withheld."""
         return int(self._core.overview.contrasts) if self.persons is None else len(self.persons)
 
-    @cached_property
+    @cached_table
     def lr(self) -> pd.DataFrame | None:
         """The likelihood-ratio test of one scale against a scale per frame."""
         return self._table("lr", "items")
 
-    @cached_property
+    @cached_table
     def items(self) -> pd.DataFrame | None:
         return self._table("contrasts", "items")
 
-    @cached_property
+    @cached_table
     def persons(self) -> pd.DataFrame | None:
         return self._table("contrasts", "persons")
 
@@ -115,11 +116,11 @@ class RaschFit(Fit):
         work = "calibration of items" if self.mode == "items" else "measurement of persons"
         return f"Rasch {work}: {sizes}"
 
-    @cached_property
+    @cached_table
     def items(self) -> pd.DataFrame:
         return self._table("items")
 
-    @cached_property
+    @cached_table
     def persons(self) -> pd.DataFrame:
         """In item mode Warm's estimates, test after test. Empty without responses."""
         if self.mode == "persons":
@@ -147,30 +148,30 @@ class RaschFit(Fit):
         names = {"test": np.repeat(np.array(list(self._tests), object), sizes)} if sizes else {}
         return pd.DataFrame({"person": labels, **names, **columns})
 
-    @cached_property
+    @cached_table
     def thresholds(self) -> pd.DataFrame:
         return self._table("thresholds")
 
-    @cached_property
+    @cached_table
     def anchors(self) -> pd.DataFrame:
         """The thresholds, in the form that `anchors=` and `Bank.from_table` take."""
         return self._table("anchors")
 
-    @cached_property
+    @cached_table
     def units(self) -> pd.DataFrame:
         return self._table("units")
 
-    @cached_property
+    @cached_table
     def objects(self) -> pd.DataFrame | None:
         """The judged items and thresholds; None in person mode."""
         return self._table("objects") if self.mode == "items" else None
 
-    @cached_property
+    @cached_table
     def frame_locations(self) -> pd.DataFrame | None:
         """Each frame's own item locations, moved onto the common scale; None in person mode."""
         return self._table("frame_locations") if self.mode == "items" else None
 
-    @cached_property
+    @cached_table
     def tests(self) -> Any:
         """In item mode the tests' names. In person mode named tests' units and shifts, or None."""
         if self.mode == "items":
@@ -187,28 +188,28 @@ class RaschFit(Fit):
         table = self.thresholds
         return self._covariance("thresholds", lambda: table["item"] + ":" + table["k"].astype(str))
 
-    @cached_property
+    @cached_table
     def cov_items(self) -> pd.DataFrame | None:
         return (
             self._covariance("items", lambda: self.items["item"]) if self.mode == "items" else None
         )
 
-    @cached_property
+    @cached_table
     def item_fit(self) -> pd.DataFrame:
         """Infit and outfit mean squares, and whether an item's thresholds are disordered."""
         return self._table("item_fit")
 
-    @cached_property
+    @cached_table
     def score_table(self) -> pd.DataFrame:
         """The measure of each raw score on a whole test."""
         return self._table("score_table")
 
-    @cached_property
+    @cached_table
     def judges(self) -> pd.DataFrame | None:
         """Each judge's infit and outfit; None if the judgements name no judges."""
         return self._table("judges") if self.has_judges else None
 
-    @cached_property
+    @cached_table
     def clustered_se(self) -> pd.DataFrame | None:
         """Standard errors of the judged items or persons, with judges as clusters."""
         return self._table("clustered") if self.has_judges else None

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ogive import _core
 from ogive.bank import Bank, bank_with_codes
+from ogive.cached import cached_table
 from ogive.data.labels import Labels, MissingCodes
 from ogive.data.persons import Persons
 from ogive.errors import Note
@@ -57,17 +58,17 @@ class SdtFit(Fit):
             f"{len(self._persons):,} persons, {len(self._labels):,} items"
         )
 
-    @cached_property
+    @cached_table
     def items(self) -> pd.DataFrame:
         """Locations with standard errors and 95% intervals, counts, fit and flags."""
         return pd.DataFrame(self._core.items(self._threads), copy=False)
 
-    @cached_property
+    @cached_table
     def persons(self) -> pd.DataFrame:
         """Locations by `estimator`, with standard errors, counts, fit and flags."""
         return person_frame(self._persons, self._core.persons(self._threads))
 
-    @cached_property
+    @cached_table
     def groups(self) -> pd.DataFrame:
         """Each group's normal distribution. It has no rows unless the method is marginal."""
         return pd.DataFrame(self._core.groups(), copy=False)

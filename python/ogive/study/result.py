@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ogive.atomic import replacing
+from ogive.cached import cached_table
 from ogive.study.grid import Cell, Grid
 from ogive.study.recipe import REQUIRED
 from ogive.study.replicates import Outcome
@@ -39,7 +39,7 @@ class Study:
         statuses = Counter(outcome.status for own in outcomes for outcome in own)
         self.n_failed, self.n_not_converged = statuses["failed"], statuses["not_converged"]
 
-    @cached_property
+    @cached_table
     def table(self) -> pd.DataFrame:
         """A row per cell, measure and statistic: `value` and `mc_se`, from `n_used` replicates."""
         rows = []
@@ -57,7 +57,7 @@ class Study:
                 rows.append({**levels, "measure": name, **own._asdict(), **counts})
         return pd.DataFrame(rows)
 
-    @cached_property
+    @cached_table
     def replicates(self) -> pd.DataFrame:
         """A row per replicate, with its `status`, `message` and measures."""
         rows = []

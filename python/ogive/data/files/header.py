@@ -20,8 +20,8 @@ _QUALTRICS_METADATA = re.compile(
     r"(start|end|recorded) ?date|status|ipaddress|progress|duration.*seconds.?|finished|"
     r"recipient(lastname|firstname|email)|external(data)?reference|location(latitude|longitude)|"
     r"distributionchannel|userlanguage|responseset|q_(recaptcha|relevantid|ballot|duplicate).*|"
-    r"(?-i:.*_((First|Last) Click|Page Submit|Click Count|TEXT|DO|DO_.*|Browser|Version|Resolution|"
-    r"Operating System))",
+    r"(?-i:.*_((First|Last)[ _]Click|Page[ _]Submit|Click[ _]Count|TEXT|DO|DO_.*|Browser|"
+    r"Version|Resolution|Operating[ _]System))",
     re.IGNORECASE,
 )
 _DASHES = re.compile(r"[\s(\[:]*([-–—=_][-–—=_\s+]*[)\]:]?)?\s*")
