@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ogive import _core
 from ogive.data.labels import CORE_TYPES, Choices, Labels, MissingCodes
-from ogive.data.responses import item_columns
+from ogive.data.responses import ItemColumns, item_columns
 from ogive.data.tables import TableLike, refuse_shuffled_defaults
 from ogive.errors import InputError, warn
 from ogive.options import seed_value, thread_count, whole_number
@@ -82,6 +82,12 @@ class Bank:
             warn(message)
         return scores
 
+    def _item_columns(self, responses: TableLike, id: object) -> ItemColumns:
+        columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
+        if not columns.named:
+            refuse_shuffled_defaults(self.item_names)
+        return columns
+
     def _score_table(
         self,
         responses: TableLike,
@@ -98,9 +104,7 @@ class Bank:
     ) -> pd.DataFrame:
         """`score`, for callers that warn once about many batches. `draws`: a count and a seed."""
         options = score_options(estimator, test, group, scored, on_invalid)
-        columns = item_columns(responses, id=id, is_item=self._text_labels.__contains__)
-        if not columns.named:
-            refuse_shuffled_defaults(self.item_names)
+        columns = self._item_columns(responses, id)
         matched = self._core.match(columns.items) if columns.named else range(len(columns.items))
         known = [0 <= item < len(self.item_names) for item in matched]
         labels = [

@@ -44,10 +44,6 @@ def check_missing(missing: float) -> None:
         raise InputError(f"missing is {missing}. Give a share from 0 to below 1.")
 
 
-def item_names(count: int) -> list[str]:
-    return [f"I{k + 1}" for k in range(count)]
-
-
 def item_values(name: str, values: Any, items: Sequence[str]) -> NDArray[np.float64]:
     """From one number, one per item, or a mapping by item. A series counts by position."""
     return np.array(

@@ -12,7 +12,6 @@ from ogive.bank import Bank
 from ogive.data.files.responses import Roles, response_batches, whole_responses
 from ogive.data.files.sheet import Batch, ReadOptions, Sheet
 from ogive.data.long import LongResponses
-from ogive.data.responses import item_columns
 from ogive.errors import InputError, OgiveWarning
 from ogive.scores import Findings
 from ogive.sdt.counts import score_counts
@@ -60,8 +59,7 @@ def _score_counts(
     with warnings.catch_warnings(action="ignore", category=OgiveWarning):
         scores = score_counts(bank, responses, trials, id=id, **scoring)
     findings.add([], {name: scores[name].array for name in ("status", "n_ignored")})
-    columns = item_columns(responses, id=id, is_item=set(bank.item_names).__contains__)
-    if (identifiers := columns.persons.identifiers) is None:
+    if (identifiers := bank._item_columns(responses, id).persons.identifiers) is None:
         return scores.drop(columns="person")
     return scores.rename(columns={"person": identifiers.name})
 

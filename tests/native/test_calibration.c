@@ -304,17 +304,17 @@ static void test_sparse_responses_match_dense(void) {
     starts[cell / kItems + 1] = count += !isnan(answers[cell]);
   }
   OK(ogive_responses_sparse(starts, items, values, kPersons, kItems, kNames, &responses[1]));
-  double spreads[2];
+  double rises[2];
   for (int k = 0; k < 2; ++k) {
     ogive_fit* fit;
     ogive_table* persons;
     OK(ogive_fit_dual(responses[k], NULL, &fit));
     ogive_responses_free(responses[k]);
     OK(ogive_fit_table(fit, "persons", &persons));
-    spreads[k] = rise(persons, "location");
+    rises[k] = rise(persons, "location");
     ogive_fit_free(fit);
   }
-  CHECK(fabs(spreads[0] - spreads[1]) < 1e-8);
+  CHECK(fabs(rises[0] - rises[1]) < 1e-8);
 }
 
 int main(void) {

@@ -19,6 +19,8 @@ from ogive.errors import InputError, quoted
 TableLike: TypeAlias = Any
 # A NumPy array, or a pandas or Polars series.
 Column: TypeAlias = Any
+# Text that a 64-bit integer holds and writes back the same, unlike "007".
+INTEGER_TEXT = r"0|-?[1-9][0-9]{0,17}"
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,14 @@ def is_other_order(names: Sequence[object], items: Sequence[object]) -> bool:
     return own != theirs and sorted(own) == sorted(theirs)
 
 
+def default_names(count: int) -> list[str]:
+    return [f"I{k + 1}" for k in range(count)]
+
+
 def refuse_shuffled_defaults(items: Sequence[str]) -> None:
     """Unnamed columns go by position, which contradicts items named after other positions."""
-    count = range(len(items))
-    if is_other_order(items, count) or is_other_order(items, [f"I{k + 1}" for k in count]):
+    count = len(items)
+    if is_other_order(items, range(count)) or is_other_order(items, default_names(count)):
         raise InputError(
             f"The items are in the order {quoted(items)}, so columns without names could be meant "
             "in two ways. Give a table whose columns are named with text."
@@ -246,7 +252,7 @@ def _checked(
     notes: tuple[str, ...] = (),
 ) -> Table:
     if labels is None:
-        return Table([f"I{k + 1}" for k in range(len(columns))], columns, index, False, notes)
+        return Table(default_names(len(columns)), columns, index, False, notes)
     names = [label_text(label) for label in labels]
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]

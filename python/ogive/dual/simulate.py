@@ -11,9 +11,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ogive.bank import Bank
+from ogive.data.tables import default_names
 from ogive.errors import InputError
 from ogive.options import number, one_of, whole_number
-from ogive.simulation import Seed, check_missing, check_size, generator, item_names, item_values
+from ogive.simulation import Seed, check_missing, check_size, generator, item_values
 
 # Five categories with a near-normal shape (Muthén & Kaplan, 1985).
 _FIVE_CUTS = (-1.645, -0.643, 0.643, 1.645)
@@ -64,7 +65,7 @@ def simulate(
     check_missing(missing)
     if not 4 < number("prior_df", prior_df) <= 1000:
         raise InputError(f"prior_df is {prior_df}. Give a number above 4, and at most 1000.")
-    random, names = generator(seed), item_names(n_items)
+    random, names = generator(seed), default_names(n_items)
     loadings = random.uniform(0.5, 0.75, n_items) if loadings is None else loadings
     locations = random.uniform(-1.5, 1.5, n_items) if locations is None else locations
     loading = item_values("loading", loadings, names)

@@ -12,7 +12,7 @@ from ogive.bank import Bank, bank_with_codes
 from ogive.cached import cached_table
 from ogive.data.persons import Persons
 from ogive.data.responses import Responses
-from ogive.data.tables import is_count
+from ogive.data.tables import INTEGER_TEXT, is_count
 from ogive.errors import InputError, Note
 from ogive.fit import Fit
 from ogive.rasch_cj.columns import label_column
@@ -264,10 +264,6 @@ class RaschFit(Fit):
         }
 
     def _bank(self) -> Bank:
-        return self._built_bank
-
-    @cached_property
-    def _built_bank(self) -> Bank:
         core = self._core.bank(self._threads)
         tests = list(self._tests.values())
         labels = {
@@ -293,7 +289,7 @@ def _read_table(core: Any, threads: int, has_integer_labels: bool, name: str) ->
     """The core knows persons by text, so integers are restored for joining with the input."""
     table = _frame(core.table(name, threads))
     labels = table.get("person") if has_integer_labels else None
-    if labels is not None and labels.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
+    if labels is not None and labels.str.fullmatch(INTEGER_TEXT).all():
         table["person"] = labels.astype(np.int64)
     return table
 

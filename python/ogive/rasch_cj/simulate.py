@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ogive.arguments import per_item
 from ogive.bank import Bank
+from ogive.data.tables import default_names
 from ogive.errors import InputError
 from ogive.options import number, one_of, whole_number
-from ogive.simulation import Seed, check_missing, check_size, generator, item_names, item_values
+from ogive.simulation import Seed, check_missing, check_size, generator, item_values
 
 PAIRINGS = ("random", "adaptive", "classes")
 _CLASS_SIZE = 25
@@ -86,7 +87,7 @@ def simulate(
     for frame, unit in (units or {}).items():
         true_units[one_of("A key of units", frame, true_units)] = number("A unit", unit)
     random = generator(seed)
-    labels = item_names(n_items)
+    labels = default_names(n_items)
     location, thresholds = _items(random, labels, n_categories, locations)
     ability = random.normal(number("person_mean", person_mean), person_sd, n_persons)
     items = pd.DataFrame({"item": labels, "location": location})

@@ -34,9 +34,7 @@ def score_counts(
 
     The bank's missing codes do not apply, since a 0 or a 9 may be a count: give `na_codes`.
     """
-    columns = item_columns(responses, id=id, is_item=set(bank.item_names).__contains__)
-    if not columns.named:
-        refuse_shuffled_defaults(bank.item_names)
+    columns = bank._item_columns(responses, id)
     missing = MissingCodes.declared(na_codes)
     scores = _core.sdt.score_counts(
         bank._core,

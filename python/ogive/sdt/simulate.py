@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ogive.arguments import is_by_name, numbers_per_item
 from ogive.bank import Bank
+from ogive.data.tables import default_names
 from ogive.errors import InputError
 from ogive.options import number, whole_number
 from ogive.sdt.link import dprime, log_probabilities
-from ogive.simulation import Seed, check_missing, check_size, generator, item_names
+from ogive.simulation import Seed, check_missing, check_size, generator
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def simulate(
     for_items, for_persons, random = generator(seed).spawn(3)
     b = for_items.uniform(-2.5, 0.3, b) if isinstance(b, int) else b
     theta = for_persons.normal(person_mean, person_sd, theta) if isinstance(theta, int) else theta
-    names = item_names(columns)
+    names = default_names(columns)
     if isinstance(locations, pd.Series) and is_by_name(locations):
         names = list(map(str, locations.index))
     alternatives = np.array(numbers_per_item("m", m, names))

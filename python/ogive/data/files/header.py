@@ -9,6 +9,7 @@ from ogive.data.files.cells import clean_text
 from ogive.data.files.limits import check_columns
 from ogive.data.labels import folded
 from ogive.data.persons import EVIDENT_NAMES
+from ogive.data.tables import default_names
 from ogive.errors import InputError, quoted
 
 HEAD_ROWS = 200
@@ -57,7 +58,7 @@ def find_header(file: str, head: list[Row], header_row: int | None) -> Header:
         raise InputError(f"{file} is empty. Give a file with a header and rows of data.")
     check_columns(file, width := max(len(cells) for _, cells in rows))
     if header_row == 0:
-        return Header([f"I{k + 1}" for k in range(width)], 0, [])
+        return Header(default_names(width), 0, [])
     if header_row is None:
         at = _first_full_row([cells for _, cells in rows])
     elif (at := next((k for k, row in enumerate(rows) if row[0] == header_row), -1)) < 0:

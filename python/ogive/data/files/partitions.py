@@ -17,11 +17,12 @@ import pyarrow as pa
 from pyarrow import dataset
 
 from ogive.data.files.typed import described_indexes
+from ogive.data.tables import INTEGER_TEXT
 from ogive.errors import InputError
 
 _CELLS_PER_TASK = 30_000_000
 _FOLDER = re.compile(r"/([^/=]+)=([^/]*)(?=/)")
-_INTEGER_OR_NULL = re.compile(r"0|-?[1-9][0-9]{0,17}|__HIVE_DEFAULT_PARTITION__")
+_INTEGER_OR_NULL = re.compile(f"{INTEGER_TEXT}|__HIVE_DEFAULT_PARTITION__")
 
 
 def read_partitions(path: str) -> tuple[Any, list[str]]:
@@ -66,11 +67,10 @@ def _check_indexes(parts: list[Any]) -> None:
     names = set()
     for part in parts:
         schema = part.physical_schema
-        for own in described_indexes(schema):
-            rows = len(range(own["start"], own["stop"], own["step"]))
-            if own["name"] and rows != part.metadata.num_rows:
+        for name, labels in described_indexes(schema).items():
+            if name and len(labels) != part.metadata.num_rows:
                 raise ValueError(
-                    f"pandas did not store the index '{own['name']}', so nobody can be identified. "
+                    f"pandas did not store the index '{name}', so nobody can be identified. "
                     "Write the files with index=True, or with the identifier as a column."
                 )
         indexes = (schema.pandas_metadata or {}).get("index_columns", [])
@@ -83,7 +83,7 @@ def _check_indexes(parts: list[Any]) -> None:
 def _split(part: Any) -> Iterator[Any]:
     """Runs of row groups. An index that is only described needs the whole file."""
     sizes = [group.num_rows * len(part.physical_schema) for group in part.row_groups]
-    is_described = any(own["name"] for own in described_indexes(part.physical_schema))
+    is_described = any(described_indexes(part.physical_schema))
     if is_described or sum(sizes) <= _CELLS_PER_TASK:
         yield part
         return

@@ -116,20 +116,20 @@ def open_json(file: str, raw: IO[bytes], options: ReadOptions) -> Sheet:
     return _from_table(file, "JSON records", pa.table(columns))
 
 
-def described_indexes(schema: Any) -> list[dict[str, Any]]:
-    """pandas stores an index that counts, such as `id` from 1, only as a description."""
-    indexes = (schema.pandas_metadata or {}).get("index_columns", [])
-    return [own for own in indexes if isinstance(own, dict)]
+def described_indexes(schema: Any) -> dict[Any, range]:
+    """By name. pandas stores an index that counts, such as `id` from 1, only as a description."""
+    return {
+        own["name"]: range(own["start"], own["stop"], own["step"])
+        for own in (schema.pandas_metadata or {}).get("index_columns", [])
+        if isinstance(own, dict)
+    }
 
 
 def _counting_index(schema: Any, rows: int) -> dict[str, range]:
-    ranges = {
-        own["name"]: range(own["start"], own["stop"], own["step"])
-        for own in described_indexes(schema)
-        if isinstance(own["name"], str)
-    }
     return {
-        name: own for name, own in ranges.items() if len(own) == rows and name not in schema.names
+        name: labels
+        for name, labels in described_indexes(schema).items()
+        if isinstance(name, str) and len(labels) == rows and name not in schema.names
     }
 
 
